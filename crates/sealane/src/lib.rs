@@ -1,0 +1,1 @@
+//! Authenticated encryption that seals many messages at once, in vector lanes.
