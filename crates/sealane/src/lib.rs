@@ -1,1 +1,69 @@
 //! Authenticated encryption that seals many messages at once, in vector lanes.
+//!
+//! ```
+//! use sealane::{Aead, AeadKey, catalogue::HIAE};
+//!
+//! let key = AeadKey::generate(&HIAE)?;
+//! let cipher = Aead::new(&HIAE, &key)?;
+//!
+//! let sealed = cipher.seal(b"record 7", b"attack at dawn")?;
+//! assert_eq!(cipher.open(b"record 7", &sealed)?, b"attack at dawn");
+//! assert!(cipher.open(b"record 8", &sealed).is_err());
+//! # Ok::<(), sealane::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | seal with a fresh random nonce | [`Aead::seal`], [`Aead::open`] |
+//! | manage nonces and buffers yourself | [`Aead::encrypt`], [`Aead::decrypt`] and their variants |
+//! | process many messages, several times faster | [`encrypt_batch`], [`decrypt_batch`] |
+//! | encrypt a message that arrives in pieces | [`Aead::encryptor`] |
+//! | authenticate without encrypting | [`Mac`] |
+//! | choose an algorithm by name | [`catalogue::find`] |
+//! | encrypt files and long streams | the `sealane-file` crate |
+//!
+//! Decryption is never incremental: plaintext that is released before its tag is checked can give
+//! away the key. When a tag is wrong, the output is zeroed.
+//!
+//! # Features
+//!
+//! - `getrandom` (default): the calls that draw a key or a nonce.
+//! - `std` (default): [`Backend::from_env`], and CPU detection on Arm outside Linux and macOS.
+//! - `alloc` (part of `std`): the calls that return a `Vec`. No other call allocates.
+//! - `research`: algorithms that are superseded, broken or unanalysed.
+
+#![no_std]
+// Vectors are indexed in counted loops, since a closure or an iterator adapter that is not inlined
+// loses the target features. Conditions on constants stand alone, so that dead arms are not built.
+#![allow(clippy::needless_range_loop, clippy::collapsible_if)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod aead;
+mod algorithm;
+mod backend;
+mod backend_choice;
+mod batch;
+pub mod catalogue;
+mod cipher;
+mod engine;
+mod error;
+pub mod hazmat;
+mod incremental;
+mod instance;
+mod mac;
+mod random_nonce;
+mod unroll;
+mod values;
+
+pub use aead::Aead;
+pub use algorithm::{Algorithm, Kind, Status};
+pub use backend::{Backend, InOut};
+pub use batch::{DecryptJob, EncryptJob, decrypt_batch, encrypt_batch};
+pub use error::{Error, Result};
+pub use incremental::{Encryptor, MacStream};
+pub use mac::Mac;
+pub use values::{AeadKey, MacKey, Nonce, Tag};

@@ -1,0 +1,120 @@
+//! The 64-bit Arm backends: what each needs of the CPU, and how it is entered and left.
+
+mod vector;
+
+use core::arch::asm;
+
+use super::pair::Pair;
+use super::portable::Portable;
+use super::{Isa, Kernel, Residue};
+use vector::Vector;
+
+super::backends!(NeonSha3 = "neon-sha3", Neon = "neon", Portable = "portable");
+
+/// A token for the AES and PMULL instructions.
+///
+/// # Safety
+///
+/// A value must exist only on a CPU that has those, and with `EOR3` the SHA-3 ones too.
+pub(crate) unsafe trait Arm: Isa<X1 = Vector<Self>> {
+    const EOR3: bool;
+}
+
+/// Asks std where there is one: `cpufeatures` cannot detect on Windows or the BSDs.
+macro_rules! cpu_has {
+    ($($feature:tt),*) => {{
+        #[cfg(feature = "std")]
+        let present = $(std::arch::is_aarch64_feature_detected!($feature))&&*;
+        #[cfg(not(feature = "std"))]
+        let present = {
+            cpufeatures::new!(cpu, $($feature),*);
+            cpu::get()
+        };
+        present
+    }};
+}
+
+/// Declares a token, its detection and its entry point from one list of features.
+macro_rules! instruction_set {
+    ($isa:ident, features: [$($feature:tt),*], eor3: $eor3:literal) => {
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub(crate) struct $isa(());
+
+        impl $isa {
+            fn detect() -> Option<Self> {
+                cpu_has!($($feature),*).then_some(Self(()))
+            }
+        }
+
+        // SAFETY: only `detect` makes a token.
+        unsafe impl Arm for $isa {
+            const EOR3: bool = $eor3;
+        }
+
+        impl Isa for $isa {
+            type X1 = Vector<Self>;
+            type X2 = Pair<Self::X1>;
+            type X4 = Pair<Self::X2>;
+            type Narrow = Self;
+
+            const REGISTERS: usize = 32;
+
+            #[inline(always)]
+            fn narrow(self) -> Self {
+                self
+            }
+
+            #[inline(always)]
+            fn enter(self, kernel: impl Kernel<Self>) -> Residue {
+                #[inline(never)]
+                $(#[target_feature(enable = $feature)])*
+                fn with_features(isa: $isa, kernel: impl Kernel<$isa>) -> Residue {
+                    kernel.run(isa);
+                    frame_bottom()
+                }
+                // SAFETY: the token was made after detecting these features.
+                unsafe { with_features(self, kernel) }
+            }
+
+            #[inline(always)]
+            fn wipe(self, residue: Residue) {
+                wipe(residue);
+            }
+        }
+    };
+}
+
+instruction_set!(NeonSha3, features: ["aes", "sha3"], eor3: true);
+instruction_set!(Neon, features: ["aes"], eor3: false);
+
+/// The end of the calling function's frame.
+#[inline(always)]
+fn frame_bottom() -> Residue {
+    let lowest_address;
+    // SAFETY: it reads a register.
+    unsafe { asm!("mov {}, sp", out(reg) lowest_address, options(preserves_flags)) };
+    Residue { lowest_address }
+}
+
+#[inline(always)]
+fn wipe(residue: Residue) {
+    // SAFETY: all registers that change are declared. Each store pushes onto stack that a kernel
+    // has just used, and the stack pointer is restored.
+    unsafe {
+        asm!(
+            ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31",
+            "movi v\\n\\().16b, #0",
+            ".endr",
+            "mov x1, sp",
+            "b 3f",
+            "2:",
+            "stp q0, q0, [sp, #-32]!",
+            "3:",
+            "cmp sp, x0",
+            "b.hi 2b",
+            "mov sp, x1",
+            in("x0") residue.lowest_address,
+            clobber_abi("C"),
+        );
+    }
+}

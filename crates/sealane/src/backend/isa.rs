@@ -1,0 +1,80 @@
+//! Instruction sets, and the one door through which generic code gets their features.
+
+use super::{Lanes, OneLane};
+
+/// Work that is written once and compiled for each instruction set.
+///
+/// `run` and all that it calls with vectors must be inlined, or the features are lost.
+pub(crate) trait Kernel<I: Isa> {
+    fn run(self, isa: I);
+}
+
+/// An instruction set. A value is the proof that this CPU has it.
+pub(crate) trait Isa: Copy {
+    type X1: OneLane<Isa = Self>;
+    type X2: Lanes<Isa = Self>;
+    type X4: Lanes<Isa = Self>;
+    /// A set that is as good for one lane, so that the two can share that machine code.
+    type Narrow: Isa;
+
+    /// How many vector registers there are.
+    const REGISTERS: usize;
+    /// Whether steps are cheap enough for unrolled loops to be worth their size.
+    const UNROLLS: bool = true;
+
+    fn narrow(self) -> Self::Narrow;
+
+    /// Calls `kernel` as a function of its own, with this set's features on.
+    fn enter(self, kernel: impl Kernel<Self>) -> Residue;
+
+    /// Clears the vector registers, and the stack that a kernel has used.
+    fn wipe(self, residue: Residue);
+
+    /// Calls `kernel` and wipes after it.
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel<Self>) {
+        self.wipe(self.enter(kernel));
+    }
+}
+
+/// How far down the stack a kernel that has returned may have left secrets.
+#[must_use = "pass it to `Isa::wipe`"]
+#[derive(Clone, Copy)]
+pub(crate) struct Residue {
+    pub(super) lowest_address: usize,
+}
+
+impl Residue {
+    pub(crate) const NONE: Self = Self {
+        lowest_address: usize::MAX,
+    };
+
+    /// Lets a run of kernels share one wipe. They must be entered from the same function.
+    #[inline(always)]
+    pub(crate) fn include(&mut self, other: Self) {
+        self.lowest_address = self.lowest_address.min(other.lowest_address);
+    }
+}
+
+/// How many lanes one message of an algorithm spans, whatever the width of the registers.
+pub(crate) trait Degree {
+    const LANES: usize;
+    /// The instruction set that runs such a message on a CPU with `I`.
+    type Isa<I: Isa>: Isa;
+    type Word<I: Isa>: Lanes<Isa = I>;
+
+    fn isa<I: Isa>(isa: I) -> Self::Isa<I>;
+}
+
+pub(crate) struct X1;
+
+impl Degree for X1 {
+    const LANES: usize = 1;
+    type Isa<I: Isa> = I::Narrow;
+    type Word<I: Isa> = I::X1;
+
+    #[inline(always)]
+    fn isa<I: Isa>(isa: I) -> I::Narrow {
+        isa.narrow()
+    }
+}

@@ -1,0 +1,5 @@
+//! Architectures with no vector backend.
+
+use super::portable::Portable;
+
+super::backends!(Portable = "portable");

@@ -1,0 +1,196 @@
+//! The x86-64 backends: what each needs of the CPU, and how it is entered and left.
+
+mod xmm;
+mod ymm;
+mod zmm;
+
+use core::arch::asm;
+
+use super::pair::Pair;
+use super::portable::Portable;
+use super::{Isa, Kernel, Residue};
+use xmm::Xmm;
+use ymm::Ymm;
+use zmm::Zmm;
+
+super::backends!(
+    Vaes512 = "vaes512",
+    Vaes256 = "vaes256",
+    AesniAvx = "aesni-avx",
+    Aesni = "aesni",
+    Portable = "portable",
+);
+
+/// A token for AES-NI, PCLMULQDQ and SSE4.1 at least.
+///
+/// # Safety
+///
+/// A value must exist only on a CPU that has those, and with `AVX512` all that [`Vaes512`] needs.
+pub(crate) unsafe trait X86: Isa<X1 = Xmm<Self>> {
+    const AVX512: bool = false;
+}
+
+/// A token for VAES, VPCLMULQDQ and AVX2 as well.
+///
+/// # Safety
+///
+/// A value must exist only on a CPU that has those.
+pub(crate) unsafe trait Vaes: X86 {}
+
+/// Declares a token, its detection and its entry point from one list of features.
+macro_rules! instruction_set {
+    (
+        $isa:ident, features: [$($feature:tt),*], registers: $registers:literal,
+        x2: $x2:ty, x4: $x4:ty, narrow: $narrow:ident,
+        clear: $clear:literal, store_zeros: $store:literal, $store_bytes:literal $(,)?
+    ) => {
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub(crate) struct $isa(());
+
+        impl $isa {
+            fn detect() -> Option<Self> {
+                cpufeatures::new!(cpu, $($feature),*);
+                cpu::get().then_some(Self(()))
+            }
+        }
+
+        impl Isa for $isa {
+            type X1 = Xmm<Self>;
+            type X2 = $x2;
+            type X4 = $x4;
+            type Narrow = $narrow;
+
+            const REGISTERS: usize = $registers;
+
+            #[inline(always)]
+            fn narrow(self) -> $narrow {
+                $narrow(())
+            }
+
+            #[inline(always)]
+            fn enter(self, kernel: impl Kernel<Self>) -> Residue {
+                #[inline(never)]
+                $(#[target_feature(enable = $feature)])*
+                fn with_features(isa: $isa, kernel: impl Kernel<$isa>) -> Residue {
+                    kernel.run(isa);
+                    frame_bottom()
+                }
+                // SAFETY: the token was made after detecting these features.
+                unsafe { with_features(self, kernel) }
+            }
+
+            #[inline(always)]
+            fn wipe(self, residue: Residue) {
+                // SAFETY: the token vouches for the instructions. All registers that they change
+                // are declared. The stores stay between the lowered stack pointer and the old one,
+                // which is memory that a kernel has just used, and the pointer is restored.
+                unsafe {
+                    asm!(
+                        $clear,
+                        "mov rax, rsp",
+                        "mov rcx, rsp",
+                        "cmp rdx, rsp",
+                        "jae 3f",
+                        concat!("lea rsp, [rdx - ", $store_bytes, "]"),
+                        "2:",
+                        concat!("sub rcx, ", $store_bytes),
+                        $store,
+                        "cmp rcx, rdx",
+                        "ja 2b",
+                        "mov rsp, rax",
+                        "3:",
+                        in("rdx") residue.lowest_address,
+                        clobber_abi("sysv64"),
+                    );
+                }
+            }
+        }
+    };
+}
+
+instruction_set!(
+    Vaes512,
+    features: [
+        "aes", "pclmulqdq", "avx2", "bmi2", "vaes", "vpclmulqdq",
+        "avx512f", "avx512vl", "avx512bw", "avx512dq", "avx512vbmi", "gfni"
+    ],
+    registers: 32,
+    x2: Ymm<Self>, x4: Zmm, narrow: Vaes512,
+    clear: ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+            vpxord xmm\\n, xmm\\n, xmm\\n
+            .endr",
+    store_zeros: "vmovups [rcx], zmm31", 64,
+);
+
+instruction_set!(
+    Vaes256,
+    features: ["aes", "pclmulqdq", "avx", "avx2", "vaes", "vpclmulqdq"],
+    registers: 16,
+    x2: Ymm<Self>, x4: Pair<Ymm<Self>>, narrow: AesniAvx,
+    clear: "vzeroall",
+    store_zeros: "vmovups [rcx], ymm0", 32,
+);
+
+instruction_set!(
+    AesniAvx,
+    features: ["aes", "pclmulqdq", "avx"],
+    registers: 16,
+    x2: Pair<Xmm<Self>>, x4: Pair<Pair<Xmm<Self>>>, narrow: AesniAvx,
+    clear: "vzeroall",
+    store_zeros: "vmovups [rcx], ymm0", 32,
+);
+
+instruction_set!(
+    Aesni,
+    features: ["aes", "pclmulqdq", "ssse3", "sse4.1"],
+    registers: 16,
+    x2: Pair<Xmm<Self>>, x4: Pair<Pair<Xmm<Self>>>, narrow: Aesni,
+    clear: ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
+            xorps xmm\\n, xmm\\n
+            .endr",
+    store_zeros: "movups [rcx], xmm0", 16,
+);
+
+// SAFETY: `detect` checks these features, and `narrow` makes a token only from a superset.
+unsafe impl X86 for Aesni {}
+// SAFETY: as above.
+unsafe impl X86 for AesniAvx {}
+// SAFETY: as above.
+unsafe impl X86 for Vaes256 {}
+// SAFETY: as above.
+unsafe impl X86 for Vaes512 {
+    const AVX512: bool = true;
+}
+// SAFETY: as above.
+unsafe impl Vaes for Vaes256 {}
+// SAFETY: as above.
+unsafe impl Vaes for Vaes512 {}
+
+/// The end of the calling function's frame.
+#[inline(always)]
+fn frame_bottom() -> Residue {
+    let lowest_address;
+    // SAFETY: it reads a register. Leaving out `nostack` keeps the caller out of the red zone.
+    unsafe { asm!("mov {}, rsp", out(reg) lowest_address, options(preserves_flags)) };
+    Residue { lowest_address }
+}
+
+/// A mask of the first `len` bytes, for vectors of up to 64.
+///
+/// # Safety
+///
+/// The CPU must have BMI2.
+#[cfg_attr(optimized, inline(always))]
+unsafe fn byte_mask(len: usize) -> u64 {
+    // SAFETY: the caller vouches for BMI2.
+    unsafe { core::arch::x86_64::_bzhi_u64(u64::MAX, len.min(64) as u32) }
+}
+
+/// Turns a bit per lane into a bit per 64-bit element.
+#[inline(always)]
+fn element_mask(lanes: u8) -> u8 {
+    3 * (lanes & 1 | (lanes & 2) << 1 | (lanes & 4) << 2 | (lanes & 8) << 3)
+}
+
+/// The truth table of a three-way XOR.
+const XOR3: i32 = 0x96;

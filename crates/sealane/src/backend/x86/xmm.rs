@@ -1,0 +1,121 @@
+//! One lane in a 128-bit register.
+
+use core::arch::x86_64::*;
+
+use super::{X86, XOR3, byte_mask};
+use crate::backend::lanes::{BLOCK, Lanes, OneLane, bit_operators};
+use crate::backend::short;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Xmm<I>(pub(super) __m128i, pub(super) I);
+
+bit_operators!(
+    [I: X86] Xmm<I>,
+    // SAFETY: every x86-64 CPU has SSE2.
+    |a, b| Self(unsafe { _mm_xor_si128(a.0, b.0) }, a.1),
+    // SAFETY: every x86-64 CPU has SSE2.
+    Self(unsafe { _mm_and_si128(a.0, b.0) }, a.1),
+);
+
+impl<I: X86> OneLane for Xmm<I> {
+    #[cfg_attr(optimized, inline(always))]
+    fn from_u64s(isa: I, low: u64, high: u64) -> Self {
+        // SAFETY: every x86-64 CPU has SSE2.
+        Self(unsafe { _mm_set_epi64x(high as i64, low as i64) }, isa)
+    }
+}
+
+impl<I: X86> Lanes for Xmm<I> {
+    type Isa = I;
+
+    const LANES: usize = 1;
+
+    #[cfg_attr(optimized, inline(always))]
+    fn isa(self) -> I {
+        self.1
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn load(isa: I, bytes: &[u8]) -> Self {
+        let source = bytes[..BLOCK].as_ptr().cast::<__m128i>();
+        // SAFETY: the slice has 16 bytes.
+        Self(unsafe { source.read_unaligned() }, isa)
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn store(self, bytes: &mut [u8]) {
+        let target = bytes[..BLOCK].as_mut_ptr().cast::<__m128i>();
+        // SAFETY: the slice has 16 bytes.
+        unsafe { target.write_unaligned(self.0) }
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn load_partial(isa: I, bytes: &[u8]) -> Self {
+        if I::AVX512 {
+            // SAFETY: the token vouches for AVX-512 and BMI2, and the mask ends with the slice.
+            let block = unsafe {
+                _mm_maskz_loadu_epi8(byte_mask(bytes.len()) as u16, bytes.as_ptr().cast())
+            };
+            Self(block, isa)
+        } else {
+            let (low, high) = short::load(bytes);
+            Self::from_u64s(isa, low, high)
+        }
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn store_partial(self, bytes: &mut [u8]) {
+        if I::AVX512 {
+            // SAFETY: the token vouches for AVX-512 and BMI2, and the mask ends with the slice.
+            unsafe {
+                let mask = byte_mask(bytes.len()) as u16;
+                _mm_mask_storeu_epi8(bytes.as_mut_ptr().cast(), mask, self.0);
+            }
+        } else {
+            // SAFETY: the token vouches for SSE4.1.
+            let (low, high) =
+                unsafe { (_mm_cvtsi128_si64(self.0), _mm_extract_epi64::<1>(self.0)) };
+            short::store(low as u64, high as u64, bytes);
+        }
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn from_lanes(lanes: &[Self]) -> Self {
+        lanes[0]
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn lane(self, _: usize) -> Self {
+        self
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn select(self, lanes: u8, other: Self) -> Self {
+        if lanes & 1 == 1 { self } else { other }
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn is_zero(self) -> bool {
+        // SAFETY: the token vouches for SSE4.1.
+        unsafe { _mm_testz_si128(self.0, self.0) == 1 }
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn round(self, after: Self) -> Self {
+        // SAFETY: the token vouches for AES-NI.
+        Self(unsafe { _mm_aesenc_si128(self.0, after.0) }, self.1)
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn xor3(self, b: Self, c: Self) -> Self {
+        if I::AVX512 {
+            // SAFETY: the token vouches for AVX-512.
+            Self(
+                unsafe { _mm_ternarylogic_epi64::<XOR3>(self.0, b.0, c.0) },
+                self.1,
+            )
+        } else {
+            self ^ b ^ c
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! HiAE, as of draft-pham-cfrg-hiae-06.
+
+use super::{Cipher, Closing, Words};
+use crate::backend::{Block, Lanes, X1};
+use crate::unroll::repeat;
+
+const PI0: Block = 0x3243f6a8_885a308d_313198a2_e0370734_u128.to_be_bytes();
+const PI1: Block = 0x4a409382_2299f31d_0082efa9_8ec4e6c8_u128.to_be_bytes();
+
+pub(crate) struct Hiae;
+
+impl Cipher for Hiae {
+    type Degree = X1;
+    type State<V: Lanes> = [V; 16];
+    type Chunk<V: Lanes> = [V; 1];
+
+    const KEY_BYTES: usize = 32;
+    const NONCE_BYTES: usize = 16;
+    const UNROLL: usize = 16;
+
+    #[cfg_attr(optimized, inline(always))]
+    fn start<V: Lanes>([lo, hi]: [V; 2], [nonce, zero]: [V; 2]) -> [V; 16] {
+        let (pi0, pi1) = (V::splat(lo.isa(), &PI0), V::splat(lo.isa(), &PI1));
+        #[rustfmt::skip]
+        let mut w = [
+            pi0, lo, pi0, nonce, zero, lo, zero, pi1,
+            hi, zero, nonce ^ hi, pi0, pi1, hi, zero, pi0 ^ pi1,
+        ];
+        stir(&mut w, lo, hi);
+        w
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn absorb<V: Lanes>(w: &mut [V; 16], [x]: [V; 1]) {
+        shift(w, x, w[0].xor_round(w[1], x));
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn keystream<V: Lanes>(w: &[V; 16]) -> [V; 1] {
+        [w[0].xor_round(w[1], w[9])]
+    }
+
+    // Both directions share one round between the keystream and the feedback.
+    #[cfg_attr(optimized, inline(always))]
+    fn encrypt<V: Lanes>(w: &mut [V; 16], [plaintext]: [V; 1]) -> [V; 1] {
+        let mixed = w[0].xor_round(w[1], plaintext);
+        let ciphertext = mixed ^ w[9];
+        shift(w, plaintext, mixed);
+        [ciphertext]
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn decrypt<V: Lanes>(w: &mut [V; 16], [ciphertext]: [V; 1]) -> [V; 1] {
+        let mixed = ciphertext ^ w[9];
+        let plaintext = w[0].xor_round(w[1], mixed);
+        shift(w, plaintext, mixed);
+        [plaintext]
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn finish<V: Lanes>(mut w: [V; 16], closing: Closing<V>) -> [V; 2] {
+        stir(&mut w, closing.lengths, closing.lengths);
+        [w.sum(); 2]
+    }
+}
+
+/// The step that takes in `x`, given `mixed = A(w0 ^ w1) ^ x`.
+#[cfg_attr(optimized, inline(always))]
+fn shift<V: Lanes>(w: &mut [V; 16], x: V, mixed: V) {
+    #[rustfmt::skip]
+    let shifted = [
+        w[1], w[2], w[3] ^ x, w[4], w[5], w[6], w[7], w[8],
+        w[9], w[10], w[11], w[12], w[13] ^ x, w[14], w[15], w[13].round(mixed),
+    ];
+    *w = shifted;
+}
+
+/// 32 steps that take in `a` and `b` by turns.
+#[cfg_attr(optimized, inline(always))]
+fn stir<V: Lanes>(w: &mut [V; 16], a: V, b: V) {
+    repeat!(V, 16 times, {
+        Hiae::absorb(w, [a]);
+        Hiae::absorb(w, [b]);
+    });
+}

@@ -1,0 +1,141 @@
+//! One message on its way through a kernel.
+
+use super::{Kernels, MAX_KEY, Runner, wipe};
+use crate::backend::{BLOCK, Backend, InOut, OneLane};
+
+/// A key, with all else that is fixed for its messages.
+#[derive(Clone)]
+pub(crate) struct Keyed {
+    pub(crate) key: [u8; MAX_KEY],
+    pub(crate) kernels: &'static Kernels,
+    pub(crate) backend: Backend,
+    pub(crate) tag_size: usize,
+}
+
+impl Keyed {
+    /// Whether messages under the two keys may run side by side in one vector.
+    #[inline(always)]
+    pub(super) fn shares_lanes_with(&self, other: &Self) -> bool {
+        core::ptr::eq(self, other)
+            || core::ptr::eq(self.kernels, other.kernels)
+                && self.backend == other.backend
+                && self.tag_size == other.tag_size
+    }
+}
+
+impl Drop for Keyed {
+    fn drop(&mut self) {
+        wipe(&mut self.key);
+    }
+}
+
+/// A message whose sizes have been checked, unless its verdict is already `Refused`.
+pub(crate) struct Message<'a, D: Direction> {
+    pub(crate) keyed: &'a Keyed,
+    pub(crate) nonce: &'a [u8],
+    pub(crate) ad: &'a [u8],
+    pub(crate) data: InOut<'a>,
+    pub(crate) tag: D::Tag<'a>,
+    pub(crate) verdict: Verdict,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Pending,
+    Done,
+    Forged,
+    Refused,
+}
+
+impl<D: Direction> Message<'_, D> {
+    #[inline]
+    pub(crate) fn run(&mut self) {
+        if self.verdict == Verdict::Pending {
+            (D::runner(self.keyed.kernels).one)(self);
+        }
+    }
+}
+
+pub(crate) trait Direction: Sized + 'static {
+    const DECRYPTS: bool;
+    /// Where the tag goes, or the tag that is claimed.
+    type Tag<'a>: Default + AsRef<[u8]>;
+
+    fn runner(kernels: &Kernels) -> &Runner<Self>;
+
+    /// Stores or checks the computed tag, which is cut to the message's size, and sets the verdict.
+    fn conclude<B: OneLane>(message: &mut Message<'_, Self>, tag: [B; 2]);
+}
+
+pub(crate) struct Encrypt;
+
+impl Direction for Encrypt {
+    const DECRYPTS: bool = false;
+    type Tag<'a> = &'a mut [u8];
+
+    #[inline(always)]
+    fn runner(kernels: &Kernels) -> &Runner<Self> {
+        &kernels.encrypt
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn conclude<B: OneLane>(message: &mut Message<'_, Self>, tag: [B; 2]) {
+        store_tag(tag, message.tag);
+        message.verdict = Verdict::Done;
+    }
+}
+
+/// Tags have 0, 16 or 32 bytes.
+#[cfg_attr(optimized, inline(always))]
+pub(super) fn store_tag<B: OneLane>([first, second]: [B; 2], target: &mut [u8]) {
+    if target.len() >= BLOCK {
+        first.store(target);
+    }
+    if target.len() >= 2 * BLOCK {
+        second.store(&mut target[BLOCK..]);
+    }
+}
+
+pub(crate) struct Decrypt;
+
+impl Direction for Decrypt {
+    const DECRYPTS: bool = true;
+    type Tag<'a> = &'a [u8];
+
+    #[inline(always)]
+    fn runner(kernels: &Kernels) -> &Runner<Self> {
+        &kernels.decrypt
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn conclude<B: OneLane>(message: &mut Message<'_, Self>, [first, second]: [B; 2]) {
+        let (isa, claimed) = (first.isa(), message.tag);
+        let mut difference = B::zero(isa);
+        if claimed.len() >= BLOCK {
+            difference = first ^ B::load(isa, claimed);
+        }
+        if claimed.len() >= 2 * BLOCK {
+            let more = second ^ B::load(isa, &claimed[BLOCK..]);
+            // An OR of the two.
+            difference = difference ^ more ^ (difference & more);
+        }
+        publish_verdict(message, difference.is_zero());
+    }
+}
+
+/// The one branch on a value that comes from secrets: whether a message is authentic is public.
+#[inline(always)]
+fn publish_verdict(message: &mut Message<'_, Decrypt>, authentic: bool) {
+    if authentic {
+        message.verdict = Verdict::Done;
+    } else {
+        reject(message);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn reject(message: &mut Message<'_, Decrypt>) {
+    wipe(message.data.output());
+    message.verdict = Verdict::Forged;
+}

@@ -1,0 +1,39 @@
+//! What is the same for every algorithm: walking bytes, tails, tag checks and batching.
+
+mod message;
+mod schedule;
+mod serial;
+
+pub(crate) use message::{Decrypt, Direction, Encrypt, Keyed, Message, Verdict};
+pub(crate) use schedule::{Queue, run_batch};
+pub(crate) use serial::{Stream, StreamKernels};
+
+use crate::backend::Backend;
+
+/// The longest key of any algorithm.
+pub(crate) const MAX_KEY: usize = 32;
+/// The longest tag of any algorithm.
+pub(crate) const MAX_TAG: usize = 48;
+
+/// An algorithm, compiled for every backend.
+///
+/// These are plain functions, so the vector code is built once, in this crate, and a program links
+/// only the algorithms that it names.
+pub(crate) struct Kernels {
+    pub(crate) encrypt: Runner<Encrypt>,
+    pub(crate) decrypt: Runner<Decrypt>,
+    pub(crate) stream: Option<StreamKernels>,
+}
+
+/// One direction of an algorithm. Both functions give each message its verdict.
+pub(crate) struct Runner<D: Direction> {
+    pub(crate) one: fn(&mut Message<'_, D>),
+    pub(crate) many: fn(Backend, Queue<'_, '_, D>),
+}
+
+/// Zeroes at the speed of `memset`, in a way that the compiler may not leave out.
+#[inline]
+pub(crate) fn wipe(secret: &mut [u8]) {
+    secret.fill(0);
+    zeroize::optimization_barrier(secret);
+}

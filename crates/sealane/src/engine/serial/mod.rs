@@ -1,0 +1,167 @@
+//! The driver for ciphers whose state is serial: parallel work comes from a message per lane.
+
+mod rows;
+mod saved;
+mod stream;
+mod walk;
+
+pub(crate) use stream::{Stream, StreamKernels};
+
+use core::marker::PhantomData;
+
+use super::{Direction, Kernels, Message, Queue, Runner};
+use crate::backend::{
+    BLOCK, Backend, Degree, Isa, Kernel, Lanes, MAX_LANES, OneLane, Residue, Single, dispatch,
+};
+use crate::cipher::{Cipher, Closing, Words};
+use walk::{Absorb, walk};
+
+impl Kernels {
+    pub(crate) const fn serial<C: Cipher>() -> Self {
+        Self {
+            encrypt: Runner {
+                one: run_one::<C, _>,
+                many: run_many::<C, _>,
+            },
+            decrypt: Runner {
+                one: run_one::<C, _>,
+                many: run_many::<C, _>,
+            },
+            stream: Some(StreamKernels::of::<C>()),
+        }
+    }
+}
+
+/// The vector that holds one message of `C`, and the instruction set that runs it.
+type Word<C, I> = <<C as Cipher>::Degree as Degree>::Word<Home<C, I>>;
+type Home<C, I> = <<C as Cipher>::Degree as Degree>::Isa<I>;
+
+fn run_one<C: Cipher, D: Direction>(message: &mut Message<'_, D>) {
+    dispatch!(message.keyed.backend, |isa| isa
+        .wipe(enter_alone::<C, _, _>(isa, message)));
+}
+
+fn run_many<C: Cipher, D: Direction>(backend: Backend, queue: Queue<'_, '_, D>) {
+    dispatch!(backend, |isa| run_queue::<C, _, _>(isa, queue));
+}
+
+#[inline(always)]
+fn enter_alone<C: Cipher, D: Direction, I: Isa>(isa: I, message: &mut Message<'_, D>) -> Residue {
+    C::Degree::isa(isa).enter(Group::<C, D, Word<C, I>, 1>([message], PhantomData))
+}
+
+/// Runs the queue in groups as wide as its lengths allow.
+#[inline(never)]
+fn run_queue<C: Cipher, D: Direction, I: Isa>(isa: I, mut queue: Queue<'_, '_, D>) {
+    let mut residue = Residue::NONE;
+    while queue.len() > 0 {
+        if const { batches::<C, I::X4>() } {
+            if queue.len() >= 4 && fills_four_lanes(queue.weight(1), queue.weight(3)) {
+                residue.include(isa.enter(Group::<C, D, I::X4, 4>(queue.take(), PhantomData)));
+                continue;
+            }
+        }
+        if const { batches::<C, I::X2>() } {
+            if queue.len() >= 2 {
+                residue.include(isa.enter(Group::<C, D, I::X2, 2>(queue.take(), PhantomData)));
+                continue;
+            }
+        }
+        let [message] = queue.take();
+        residue.include(enter_alone::<C, D, I>(isa, message));
+    }
+    isa.wipe(residue);
+}
+
+/// Whether a message per lane of `V` gains anything: not if it makes the state spill.
+const fn batches<C: Cipher, V: Lanes>() -> bool {
+    const TEMPORARIES: usize = 4;
+    let registers = C::State::<V>::LEN * V::REGISTERS + TEMPORARIES;
+    C::Degree::LANES == 1 && (V::REGISTERS == 1 || registers <= V::Isa::REGISTERS)
+}
+
+/// Lanes part ways where the shortest ends. If that is early, two pairs do better than a four.
+#[inline(always)]
+fn fills_four_lanes(second_longest: usize, shortest: usize) -> bool {
+    const WORTH_OF_SHARED_SET_UP: usize = 256;
+    second_longest / 2 <= shortest + WORTH_OF_SHARED_SET_UP
+}
+
+/// `N` messages from set-up to tag, with the state in registers throughout. One message has the
+/// whole of `V`; several have a lane each.
+struct Group<'m, 'a, C, D: Direction, V, const N: usize>(
+    [&'m mut Message<'a, D>; N],
+    PhantomData<(C, V)>,
+);
+
+impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
+    for Group<'_, '_, C, D, V, N>
+{
+    #[cfg_attr(optimized, inline(always))]
+    fn run(self, isa: V::Isa) {
+        let mut messages = self.0;
+        let key = load_words::<V, N>(isa, each(&mut messages, |m| &m.keyed.key[..]), C::KEY_BYTES);
+        let nonce = load_words::<V, N>(isa, each(&mut messages, |m| m.nonce), C::NONCE_BYTES);
+        let mut state = C::start(key, nonce);
+
+        walk::<C, Absorb, V, N>(isa, &mut state, each(&mut messages, |m| m.ad));
+        walk::<C, D, V, N>(isa, &mut state, each(&mut messages, |m| m.data.reborrow()));
+
+        let lengths = each(&mut messages, |m| (m.ad.len() as u64, m.data.len() as u64));
+        let [first, second] = C::finish(state, closing::<V, N>(isa, lengths));
+        if N == 1 {
+            D::conclude(messages[0], [first.fold_lanes(), second.fold_lanes()]);
+        } else {
+            crate::unroll::unroll!(lane < N, {
+                D::conclude(messages[lane], [first.lane(lane), second.lane(lane)]);
+            });
+        }
+    }
+}
+
+/// `array::map` by reference, for closures that use no vectors.
+#[inline(always)]
+fn each<'a, T, U, const N: usize>(
+    items: &'a mut [T; N],
+    mut view: impl FnMut(&'a mut T) -> U,
+) -> [U; N] {
+    let mut items = items.iter_mut();
+    core::array::from_fn(|_| view(items.next().expect("there are N items")))
+}
+
+/// Spreads a block per message over the lanes that the message has.
+#[cfg_attr(optimized, inline(always))]
+fn spread<V: Lanes, const N: usize>(blocks: [Single<V>; MAX_LANES]) -> V {
+    if N == 1 {
+        V::broadcast(blocks[0])
+    } else {
+        V::from_lanes(&blocks)
+    }
+}
+
+/// The keys or nonces of `N` messages, of `size` bytes each.
+#[cfg_attr(optimized, inline(always))]
+fn load_words<V: Lanes, const N: usize>(isa: V::Isa, sources: [&[u8]; N], size: usize) -> [V; 2] {
+    let mut words = [V::zero(isa); 2];
+    for index in 0..size / BLOCK {
+        let mut blocks = [Lanes::zero(isa); MAX_LANES];
+        for lane in 0..N {
+            blocks[lane] = Lanes::load(isa, &sources[lane][..size][index * BLOCK..]);
+        }
+        words[index] = spread::<V, N>(blocks);
+    }
+    words
+}
+
+/// From the bytes of associated data and of data in each of `N` messages.
+#[cfg_attr(optimized, inline(always))]
+fn closing<V: Lanes, const N: usize>(isa: V::Isa, lengths: [(u64, u64); N]) -> Closing<V> {
+    let mut blocks = [Lanes::zero(isa); MAX_LANES];
+    for lane in 0..N {
+        let (ad, data) = lengths[lane];
+        blocks[lane] = OneLane::from_u64s(isa, 8 * ad, 8 * data);
+    }
+    Closing {
+        lengths: spread::<V, N>(blocks),
+    }
+}

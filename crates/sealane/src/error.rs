@@ -1,0 +1,116 @@
+//! What can go wrong.
+
+use core::fmt;
+
+use crate::{Algorithm, Backend, Kind};
+
+/// The result of a call in this crate.
+pub type Result<T, E = Error> = core::result::Result<T, E>;
+
+/// Why a call failed. [`Error::InvalidTag`] zeroes the output; the others leave it untouched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what the fields are")]
+pub enum Error {
+    /// The data is forged or damaged, or the key, nonce or associated data is not the sender's.
+    #[error(
+        "authentication failed: the data was changed, or the key, nonce or associated data is wrong"
+    )]
+    InvalidTag,
+
+    /// The input cannot hold a tag, or a nonce and a tag.
+    #[error("the input has {actual} bytes, and even an empty message takes {needed}")]
+    TooShort { needed: usize, actual: usize },
+
+    #[error("{algorithm} needs a key of {} bytes, not {actual}", algorithm.key_size())]
+    KeySize {
+        algorithm: &'static Algorithm,
+        actual: usize,
+    },
+
+    #[error("{algorithm} needs a nonce of {} bytes, not {actual}", algorithm.nonce_size())]
+    NonceSize {
+        algorithm: &'static Algorithm,
+        actual: usize,
+    },
+
+    /// The algorithm has no tag of this size.
+    #[error("{algorithm} has tags of {} bytes, not {actual}", OneOf(algorithm.tag_sizes()))]
+    UnsupportedTagSize {
+        algorithm: &'static Algorithm,
+        actual: usize,
+    },
+
+    /// A tag, or the room for one, is not of the size that the cipher was made with.
+    #[error("the tag must have {expected} bytes, not {actual}")]
+    TagSize { expected: usize, actual: usize },
+
+    /// No algorithm has a key this long.
+    #[error("a key has at most {} bytes, not {actual}", crate::engine::MAX_KEY)]
+    KeyTooLong { actual: usize },
+
+    /// No algorithm has a tag this long.
+    #[error("a tag has at most {} bytes, not {actual}", crate::engine::MAX_TAG)]
+    TagTooLong { actual: usize },
+
+    #[error("the output needs {needed} bytes, and the buffer has {actual}")]
+    OutputTooSmall { needed: usize, actual: usize },
+
+    #[error("{algorithm} takes messages of at most {} bytes", algorithm.max_message_len())]
+    MessageTooLong { algorithm: &'static Algorithm },
+
+    #[error("{algorithm} takes at most {} bytes of associated data", algorithm.max_ad_len())]
+    AdTooLong { algorithm: &'static Algorithm },
+
+    #[error("associated data must come before the message")]
+    AdAfterMessage,
+
+    #[error("{algorithm} needs its whole input at once")]
+    CannotStream { algorithm: &'static Algorithm },
+
+    #[error("the nonce of {algorithm} is too short to draw at random: pass one that never repeats")]
+    NonceTooShortForRandom { algorithm: &'static Algorithm },
+
+    #[error("no algorithm has that name")]
+    UnknownAlgorithm,
+
+    /// A research algorithm was chosen without the opt-in.
+    #[error("{0} is for research only: {summary}", summary = .0.summary())]
+    Research(&'static Algorithm),
+
+    #[error("{algorithm} is {}, not {}", algorithm.kind().in_words(), wanted.in_words())]
+    WrongKind {
+        algorithm: &'static Algorithm,
+        wanted: Kind,
+    },
+
+    #[error("no backend has that name: there is {}", OneOf(&Backend::NAMES))]
+    UnknownBackend,
+
+    #[error("this CPU cannot run the backend {0}")]
+    UnsupportedBackend(&'static str),
+
+    /// A job was asked for its result before it went through a batch.
+    #[error("the job has not been run")]
+    NotRun,
+
+    #[error("the operating system gave no random bytes")]
+    Random,
+}
+
+/// Prints as "a, b or c".
+struct OneOf<'a, T>(&'a [T]);
+
+impl<T: fmt::Display> fmt::Display for OneOf<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, item) in self.0.iter().enumerate() {
+            let separator = match index {
+                0 => "",
+                _ if index + 1 == self.0.len() => " or ",
+                _ => ", ",
+            };
+            write!(f, "{separator}{item}")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,117 @@
+//! An algorithm with its key: what AEADs, MACs and unauthenticated ciphers have in common.
+
+use core::fmt;
+
+use crate::engine::{Keyed, MAX_KEY, Stream};
+use crate::{Algorithm, Backend, Error, Kind, Nonce, Result};
+
+#[derive(Clone)]
+pub(crate) struct Instance {
+    pub(crate) algorithm: &'static Algorithm,
+    pub(crate) keyed: Keyed,
+}
+
+impl Instance {
+    pub(crate) fn new(algorithm: &'static Algorithm, wanted: Kind, key: &[u8]) -> Result<Self> {
+        let kernels = algorithm.kernels.ok_or(Error::Research(algorithm))?;
+        if algorithm.kind != wanted {
+            return Err(Error::WrongKind { algorithm, wanted });
+        }
+        if key.len() != algorithm.key_size {
+            return Err(Error::KeySize {
+                algorithm,
+                actual: key.len(),
+            });
+        }
+        let mut keyed = Keyed {
+            key: [0; MAX_KEY],
+            kernels,
+            backend: Backend::best(),
+            tag_size: algorithm.tag_sizes[0],
+        };
+        keyed.key[..key.len()].copy_from_slice(key);
+        Ok(Self { algorithm, keyed })
+    }
+
+    pub(crate) fn set_tag_size(&mut self, actual: usize) -> Result<()> {
+        let algorithm = self.algorithm;
+        if !algorithm.tag_sizes.contains(&actual) {
+            return Err(Error::UnsupportedTagSize { algorithm, actual });
+        }
+        self.keyed.tag_size = actual;
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn check_nonce(&self, Nonce(nonce): Nonce<'_>) -> Result<()> {
+        let algorithm = self.algorithm;
+        if nonce.len() != algorithm.nonce_size {
+            return Err(Error::NonceSize {
+                algorithm,
+                actual: nonce.len(),
+            });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn check_tag(&self, actual: usize) -> Result<()> {
+        let expected = self.keyed.tag_size;
+        if actual != expected {
+            return Err(Error::TagSize { expected, actual });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn stream(&self, nonce: Nonce<'_>) -> Result<Stream> {
+        self.check_nonce(nonce)?;
+        let algorithm = self.algorithm;
+        Stream::start(&self.keyed, nonce.0).ok_or(Error::CannotStream { algorithm })
+    }
+}
+
+impl fmt::Debug for Instance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} on {}", self.algorithm, self.keyed.backend)
+    }
+}
+
+/// The settings of a public type that wraps an [`Instance`].
+macro_rules! settings {
+    () => {
+        /// Runs on `backend` instead of the best one. The bytes are the same.
+        #[must_use]
+        pub fn with_backend(mut self, backend: $crate::Backend) -> Self {
+            self.0.keyed.backend = backend;
+            self
+        }
+
+        /// The algorithm.
+        pub fn algorithm(&self) -> &'static $crate::Algorithm {
+            self.0.algorithm
+        }
+
+        /// The backend that it runs on.
+        pub fn backend(&self) -> $crate::Backend {
+            self.0.keyed.backend
+        }
+    };
+    (with tag) => {
+        $crate::instance::settings!();
+
+        /// Makes and expects tags of another of the algorithm's
+        /// [sizes](crate::Algorithm::tag_sizes).
+        pub fn with_tag_size(mut self, tag_size: usize) -> $crate::Result<Self> {
+            self.0.set_tag_size(tag_size)?;
+            Ok(self)
+        }
+
+        /// The bytes in a tag.
+        #[inline]
+        pub fn tag_size(&self) -> usize {
+            self.0.keyed.tag_size
+        }
+    };
+}
+pub(crate) use settings;

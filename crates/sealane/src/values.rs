@@ -1,0 +1,147 @@
+//! Keys, nonces, tags and buffers: a type for each, so that they cannot be swapped.
+
+use core::fmt;
+
+use subtle::ConstantTimeEq;
+
+use crate::engine::{MAX_KEY, MAX_TAG, wipe};
+use crate::{Error, InOut, Result};
+
+macro_rules! key_type {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        ///
+        /// It is wiped on drop and never printed.
+        #[derive(Clone)]
+        pub struct $name {
+            bytes: [u8; MAX_KEY],
+            len: usize,
+        }
+
+        impl $name {
+            /// Copies a key, which must be uniformly random and so not a passphrase.
+            pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+                let len = bytes.len();
+                let mut key = Self { bytes: [0; MAX_KEY], len };
+                let room = key.bytes.get_mut(..len).ok_or(Error::KeyTooLong { actual: len })?;
+                room.copy_from_slice(bytes);
+                Ok(key)
+            }
+
+            /// Draws a key of the algorithm's size from the operating system.
+            #[cfg(feature = "getrandom")]
+            pub fn generate(algorithm: &crate::Algorithm) -> Result<Self> {
+                let mut key = Self { bytes: [0; MAX_KEY], len: algorithm.key_size() };
+                getrandom::fill(&mut key.bytes[..key.len]).map_err(|_| Error::Random)?;
+                Ok(key)
+            }
+
+            /// The secret bytes, for storing the key.
+            pub fn as_bytes(&self) -> &[u8] {
+                &self.bytes[..self.len]
+            }
+        }
+
+        impl Drop for $name {
+            fn drop(&mut self) {
+                wipe(&mut self.bytes);
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    };
+}
+
+key_type! {
+    /// A key for an [`Aead`](crate::Aead).
+    AeadKey
+}
+
+key_type! {
+    /// A key for a [`Mac`](crate::Mac). Using the same bytes for an AEAD allows forgeries.
+    MacKey
+}
+
+/// A value that is used for one message only under a key. It need not be secret.
+///
+/// Encrypting twice with one nonce can give away the key.
+#[derive(Clone, Copy, Debug)]
+pub struct Nonce<'a>(pub &'a [u8]);
+
+/// An authentication tag. Comparing two takes the same time wherever they differ.
+#[derive(Clone, Copy)]
+pub struct Tag {
+    bytes: [u8; MAX_TAG],
+    len: usize,
+}
+
+impl Tag {
+    /// Copies a tag that was received.
+    #[inline]
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        if bytes.len() > MAX_TAG {
+            return Err(Error::TagTooLong {
+                actual: bytes.len(),
+            });
+        }
+        let mut tag = Self::zeroed(bytes.len());
+        tag.as_mut_bytes().copy_from_slice(bytes);
+        Ok(tag)
+    }
+
+    /// The bytes to send or store.
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes[..self.len]
+    }
+
+    #[inline]
+    pub(crate) fn zeroed(len: usize) -> Self {
+        Self {
+            bytes: [0; MAX_TAG],
+            len,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn as_mut_bytes(&mut self) -> &mut [u8] {
+        &mut self.bytes[..self.len]
+    }
+}
+
+impl AsRef<[u8]> for Tag {
+    fn as_ref(&self) -> &[u8] {
+        self.as_bytes()
+    }
+}
+
+impl PartialEq for Tag {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_bytes().ct_eq(other.as_bytes()).into()
+    }
+}
+
+impl Eq for Tag {}
+
+impl fmt::Debug for Tag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Tag(")?;
+        self.as_bytes()
+            .iter()
+            .try_for_each(|byte| write!(f, "{byte:02x}"))?;
+        f.write_str(")")
+    }
+}
+
+impl<'a> InOut<'a> {
+    /// The output goes to the start of `output`, which must be at least as long as `input`.
+    #[inline]
+    pub fn new(input: &'a [u8], output: &'a mut [u8]) -> Result<Self> {
+        let (needed, actual) = (input.len(), output.len());
+        Self::apart(input, output).ok_or(Error::OutputTooSmall { needed, actual })
+    }
+}
