@@ -65,9 +65,6 @@ pub(crate) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
         columns
     }
 
-    /// Whether every bit is clear.
-    fn is_zero(self) -> bool;
-
     /// `A(self) ^ after`, where `A` is SubBytes, ShiftRows and MixColumns.
     fn round(self, after: Self) -> Self;
 
@@ -106,6 +103,9 @@ pub(crate) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
 
 /// A vector of one lane.
 pub(crate) trait OneLane: Lanes {
+    /// Whether every bit is clear.
+    fn is_zero(self) -> bool;
+
     /// The block that holds `low` and then `high`, both little-endian.
     fn from_u64s(isa: Self::Isa, low: u64, high: u64) -> Self;
 }

@@ -41,7 +41,7 @@ pub(crate) use lanes::{BLOCK, Block, Lanes, MAX_LANES, OneLane, Single};
 pub(crate) use native::dispatch;
 
 /// A vector for where the choice makes no difference.
-pub(crate) type AnyLanes = portable::Sliced<1>;
+pub(crate) type AnyLanes = portable::Packed;
 
 /// An instruction set that this CPU runs. Every backend gives the same bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]

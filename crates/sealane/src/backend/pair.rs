@@ -62,11 +62,6 @@ impl<V: Lanes> Lanes for Pair<V> {
     }
 
     #[cfg_attr(optimized, inline(always))]
-    fn is_zero(self) -> bool {
-        self.0.is_zero() & self.1.is_zero()
-    }
-
-    #[cfg_attr(optimized, inline(always))]
     fn round(self, after: Self) -> Self {
         Self(self.0.round(after.0), self.1.round(after.1))
     }

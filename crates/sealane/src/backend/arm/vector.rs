@@ -30,6 +30,12 @@ impl<I: Arm> Vector<I> {
 
 impl<I: Arm> OneLane for Vector<I> {
     #[cfg_attr(optimized, inline(always))]
+    fn is_zero(self) -> bool {
+        // SAFETY: this module is built only for targets with NEON.
+        unsafe { vmaxvq_u32(vreinterpretq_u32_u8(self.0)) == 0 }
+    }
+
+    #[cfg_attr(optimized, inline(always))]
     fn from_u64s(isa: I, low: u64, high: u64) -> Self {
         // SAFETY: this module is built only for targets with NEON.
         Self(
@@ -86,12 +92,6 @@ impl<I: Arm> Lanes for Vector<I> {
     #[cfg_attr(optimized, inline(always))]
     fn select(self, lanes: u8, other: Self) -> Self {
         if lanes & 1 == 1 { self } else { other }
-    }
-
-    #[cfg_attr(optimized, inline(always))]
-    fn is_zero(self) -> bool {
-        // SAFETY: this module is built only for targets with NEON.
-        unsafe { vmaxvq_u32(vreinterpretq_u32_u8(self.0)) == 0 }
     }
 
     #[cfg_attr(optimized, inline(always))]

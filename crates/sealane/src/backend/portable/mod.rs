@@ -1,14 +1,18 @@
 //! The backend for any CPU: bitsliced, so that it needs no table and no branch on data.
+//!
+//! Vectors stay bitsliced from load to store. In every word, the byte in row `r` and column `c` of
+//! a block has nibble `4 r + c`, so that moving between rows, as MixColumns does, is a rotation.
 
-mod planes;
+mod packed;
 mod round;
 mod sbox;
+mod sliced;
 
 use core::hint::black_box;
 
-use super::lanes::{BLOCK, Lanes, MAX_LANES, OneLane, bit_operators};
-use super::{Isa, Kernel, Residue, short};
-use planes::{LANE_BITS, Planes};
+use super::{Isa, Kernel, Residue};
+pub(crate) use packed::Packed;
+use sliced::Sliced;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Portable;
@@ -20,7 +24,7 @@ impl Portable {
 }
 
 impl Isa for Portable {
-    type X1 = Sliced<1>;
+    type X1 = Packed;
     type X2 = Sliced<2>;
     type X4 = Sliced<4>;
     type Narrow = Self;
@@ -62,92 +66,24 @@ fn below_caller() -> Residue {
     }
 }
 
-/// Up to four lanes, which cost the same as one. They stay bitsliced from load to store, and the
-/// bits of lanes past `LANES` mean nothing.
-#[derive(Clone, Copy)]
-pub(crate) struct Sliced<const LANES: usize>(Planes);
-
-bit_operators!(
-    [const LANES: usize] Sliced<LANES>,
-    |a, b| Self(planes::zip(a.0, b.0, |x, y| x ^ y)),
-    Self(planes::zip(a.0, b.0, |x, y| x & y)),
-);
-
-impl OneLane for Sliced<1> {
-    fn from_u64s(_: Portable, low: u64, high: u64) -> Self {
-        Self(planes::slice(low, high))
-    }
+/// Swaps the bits under `mask` with those `distance` above them.
+#[inline(always)]
+fn swap_bits(word: u64, mask: u64, distance: u32) -> u64 {
+    let difference = (word ^ word >> distance) & mask;
+    word ^ difference ^ difference << distance
 }
 
-impl<const LANES: usize> Lanes for Sliced<LANES> {
-    type Isa = Portable;
-
-    const LANES: usize = LANES;
-
-    fn isa(self) -> Portable {
-        Portable
-    }
-
-    fn load(isa: Portable, bytes: &[u8]) -> Self {
-        Self::load_partial(isa, &bytes[..Self::BYTES])
-    }
-
-    fn store(self, bytes: &mut [u8]) {
-        self.store_partial(&mut bytes[..Self::BYTES]);
-    }
-
-    fn load_partial(isa: Portable, bytes: &[u8]) -> Self {
-        let mut lanes = [Sliced([0; 8]); MAX_LANES];
-        for (lane, block) in lanes[..LANES].iter_mut().zip(bytes.chunks(BLOCK)) {
-            let (low, high) = short::load(block);
-            *lane = Sliced::from_u64s(isa, low, high);
-        }
-        Self::from_lanes(&lanes)
-    }
-
-    fn store_partial(self, bytes: &mut [u8]) {
-        for (index, block) in bytes.chunks_mut(BLOCK).take(LANES).enumerate() {
-            let (low, high) = planes::unslice(self.lane(index).0);
-            short::store(low, high, block);
-        }
-    }
-
-    #[inline]
-    fn from_lanes(lanes: &[Sliced<1>]) -> Self {
-        if LANES == 1 {
-            return Self(lanes[0].0);
-        }
-        let mut joined = [0; 8];
-        for (index, lane) in lanes[..LANES].iter().enumerate() {
-            joined = planes::zip(joined, lane.0, |x, y| x | (y & LANE_BITS) << index);
-        }
-        Self(joined)
-    }
-
-    #[inline]
-    fn lane(self, index: usize) -> Sliced<1> {
-        Sliced(self.0.map(|plane| plane >> index))
-    }
-
-    #[inline]
-    fn zero(_: Portable) -> Self {
-        Self([0; 8])
-    }
-
-    #[inline]
-    fn select(self, lanes: u8, other: Self) -> Self {
-        let mask = LANE_BITS * u64::from(lanes & 0xf);
-        Self(planes::zip(self.0, other.0, |x, y| x & mask | y & !mask))
-    }
-
-    fn is_zero(self) -> bool {
-        let any = self.0.iter().fold(0, |any, plane| any | plane);
-        // The barrier keeps the compiler from testing the planes one by one.
-        black_box(any & (LANE_BITS * ((1 << LANES) - 1))) == 0
-    }
-
-    #[inline]
-    fn round(self, after: Self) -> Self {
-        Self(round::round(&self.0, &after.0))
-    }
+/// Swaps the bits of `b` under `mask` with those of `a` that are `distance` above them.
+#[inline(always)]
+fn swap_across([a, b]: [u64; 2], mask: u64, distance: u32) -> [u64; 2] {
+    let difference = (a >> distance ^ b) & mask;
+    [a ^ difference << distance, b ^ difference]
 }
+
+#[inline(always)]
+fn zip<const N: usize>(a: [u64; N], b: [u64; N], combine: impl Fn(u64, u64) -> u64) -> [u64; N] {
+    core::array::from_fn(|index| combine(a[index], b[index]))
+}
+
+/// The lowest bit of every nibble.
+const LOW_BITS: u64 = 0x1111_1111_1111_1111;

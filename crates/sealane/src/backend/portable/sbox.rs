@@ -4,7 +4,7 @@
 //! with applications to cryptology" (2010), and the wires keep their numbers. The circuit inverts
 //! in GF(2^8) as a tower of quadratic extensions, between two linear layers.
 
-use super::planes::Planes;
+use super::sliced::Planes;
 
 #[inline(always)]
 pub(super) fn sub_bytes(&[x7, x6, x5, x4, x3, x2, x1, x0]: &Planes) -> Planes {

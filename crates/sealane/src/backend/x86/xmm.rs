@@ -19,6 +19,12 @@ bit_operators!(
 
 impl<I: X86> OneLane for Xmm<I> {
     #[cfg_attr(optimized, inline(always))]
+    fn is_zero(self) -> bool {
+        // SAFETY: the token vouches for SSE4.1.
+        unsafe { _mm_testz_si128(self.0, self.0) == 1 }
+    }
+
+    #[cfg_attr(optimized, inline(always))]
     fn from_u64s(isa: I, low: u64, high: u64) -> Self {
         // SAFETY: every x86-64 CPU has SSE2.
         Self(unsafe { _mm_set_epi64x(high as i64, low as i64) }, isa)
@@ -92,12 +98,6 @@ impl<I: X86> Lanes for Xmm<I> {
     #[cfg_attr(optimized, inline(always))]
     fn select(self, lanes: u8, other: Self) -> Self {
         if lanes & 1 == 1 { self } else { other }
-    }
-
-    #[cfg_attr(optimized, inline(always))]
-    fn is_zero(self) -> bool {
-        // SAFETY: the token vouches for SSE4.1.
-        unsafe { _mm_testz_si128(self.0, self.0) == 1 }
     }
 
     #[cfg_attr(optimized, inline(always))]

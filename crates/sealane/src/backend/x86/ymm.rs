@@ -112,12 +112,6 @@ impl<I: Vaes> Lanes for Ymm<I> {
     }
 
     #[cfg_attr(optimized, inline(always))]
-    fn is_zero(self) -> bool {
-        // SAFETY: the token vouches for AVX2.
-        unsafe { _mm256_testz_si256(self.0, self.0) == 1 }
-    }
-
-    #[cfg_attr(optimized, inline(always))]
     fn round(self, after: Self) -> Self {
         // SAFETY: the token vouches for VAES.
         Self(unsafe { _mm256_aesenc_epi128(self.0, after.0) }, self.1)

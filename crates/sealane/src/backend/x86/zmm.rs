@@ -115,12 +115,6 @@ impl Lanes for Zmm {
     }
 
     #[cfg_attr(optimized, inline(always))]
-    fn is_zero(self) -> bool {
-        // SAFETY: the token vouches for AVX-512.
-        unsafe { _mm512_test_epi64_mask(self.0, self.0) == 0 }
-    }
-
-    #[cfg_attr(optimized, inline(always))]
     fn round(self, after: Self) -> Self {
         // SAFETY: the token vouches for VAES and AVX-512.
         Self(unsafe { _mm512_aesenc_epi128(self.0, after.0) }, self.1)

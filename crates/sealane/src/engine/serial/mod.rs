@@ -61,7 +61,7 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(isa: I, mut queue: Queue<'_, '_, D
                 continue;
             }
         }
-        if const { batches::<C, I::X2>() } {
+        if const { batches::<C, I::X2>() && I::UNROLLS } {
             if queue.len() >= 2 {
                 residue.include(isa.enter(Group::<C, D, I::X2, 2>(queue.take(), PhantomData)));
                 continue;

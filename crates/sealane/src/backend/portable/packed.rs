@@ -1,0 +1,93 @@
+//! One lane, in two words.
+
+use core::hint::black_box;
+
+use super::{Portable, round, swap_across, swap_bits, zip};
+use crate::backend::lanes::{BLOCK, Lanes, OneLane, bit_operators};
+use crate::backend::short;
+
+/// The low nibbles of a block's bytes, and the high ones.
+#[derive(Clone, Copy)]
+pub(crate) struct Packed(pub(super) [u64; 2]);
+
+bit_operators!(
+    [] Packed,
+    |a, b| Self(zip(a.0, b.0, |x, y| x ^ y)),
+    Self(zip(a.0, b.0, |x, y| x & y)),
+);
+
+const LOW_NIBBLES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
+
+/// Once nibbles are sorted into low and high, the bits of a nibble's index are `c0 r1 r0 c1`.
+/// These swaps of neighbouring bits make them `r1 r0 c1 c0`.
+const REORDER: [(u64, u32); 3] = [
+    (0x0000_0000_ffff_0000, 16),
+    (0x0000_ff00_0000_ff00, 8),
+    (0x00f0_00f0_00f0_00f0, 4),
+];
+
+fn swap(word: u64, &(mask, distance): &(u64, u32)) -> u64 {
+    swap_bits(word, mask, distance)
+}
+
+impl OneLane for Packed {
+    fn from_u64s(_: Portable, low: u64, high: u64) -> Self {
+        Self(swap_across([low, high], LOW_NIBBLES, 4).map(|word| REORDER.iter().fold(word, swap)))
+    }
+
+    fn is_zero(self) -> bool {
+        // The barrier keeps the compiler from testing one word after the other.
+        black_box(self.0[0] | self.0[1]) == 0
+    }
+}
+
+impl Lanes for Packed {
+    type Isa = Portable;
+
+    const LANES: usize = 1;
+
+    fn isa(self) -> Portable {
+        Portable
+    }
+
+    fn load(isa: Portable, bytes: &[u8]) -> Self {
+        Self::load_partial(isa, &bytes[..BLOCK])
+    }
+
+    fn store(self, bytes: &mut [u8]) {
+        self.store_partial(&mut bytes[..BLOCK]);
+    }
+
+    #[inline(never)]
+    fn load_partial(isa: Portable, bytes: &[u8]) -> Self {
+        let (low, high) = short::load(bytes);
+        Self::from_u64s(isa, low, high)
+    }
+
+    #[inline(never)]
+    fn store_partial(self, bytes: &mut [u8]) {
+        let nibbles = self.0.map(|word| REORDER.iter().rfold(word, swap));
+        let [low, high] = swap_across(nibbles, LOW_NIBBLES, 4);
+        short::store(low, high, bytes);
+    }
+
+    fn from_lanes(lanes: &[Self]) -> Self {
+        lanes[0]
+    }
+
+    fn lane(self, _: usize) -> Self {
+        self
+    }
+
+    fn zero(_: Portable) -> Self {
+        Self([0; 2])
+    }
+
+    fn select(self, lanes: u8, other: Self) -> Self {
+        if lanes & 1 == 1 { self } else { other }
+    }
+
+    fn round(self, after: Self) -> Self {
+        Self(round::packed(self.0)) ^ after
+    }
+}
