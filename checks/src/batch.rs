@@ -1,0 +1,90 @@
+use std::ops::DerefMut;
+
+use sealane::{DecryptJob, EncryptJob, Error, Nonce, decrypt_batch, encrypt_batch};
+
+use crate::call::in_out;
+use crate::{Call, Cipher, Direction, Form};
+
+/// Calls turned into jobs. Building it allocates; running it must not.
+#[allow(missing_docs)]
+pub enum Batch<'a> {
+    Seal(Vec<EncryptJob<'a>>),
+    Open(Vec<DecryptJob<'a>>),
+}
+
+impl<'a> Batch<'a> {
+    /// One job for each call. All of them must go in `direction`.
+    pub fn new<B: DerefMut<Target = [u8]>>(
+        direction: Direction,
+        calls: &'a mut [Call<'_, B>],
+    ) -> Self {
+        assert!(calls.iter().all(|call| call.direction == direction));
+        match direction {
+            Direction::Seal => Batch::Seal(calls.iter_mut().map(encrypt_job).collect()),
+            Direction::Open => Batch::Open(calls.iter_mut().map(decrypt_job).collect()),
+        }
+    }
+
+    /// Makes the batch call.
+    pub fn run(&mut self) -> Result<(), Error> {
+        match self {
+            Batch::Seal(jobs) => encrypt_batch(jobs),
+            Batch::Open(jobs) => decrypt_batch(jobs),
+        }
+    }
+
+    /// Each job's verdict.
+    pub fn results(&self) -> Vec<Result<usize, Error>> {
+        match self {
+            Batch::Seal(jobs) => jobs.iter().map(EncryptJob::result).collect(),
+            Batch::Open(jobs) => jobs.iter().map(DecryptJob::result).collect(),
+        }
+    }
+}
+
+/// Runs the calls as one batch and gives their verdicts, asserting that the batch reports the first failure.
+pub fn run_batch<B: DerefMut<Target = [u8]>>(
+    direction: Direction,
+    calls: &mut [Call<'_, B>],
+) -> Vec<Result<usize, Error>> {
+    let mut batch = Batch::new(direction, calls);
+    let overall = batch.run();
+    let results = batch.results();
+    assert_eq!(
+        overall.err(),
+        results.iter().find_map(|result| result.err())
+    );
+    results
+}
+
+fn encrypt_job<'a, B: DerefMut<Target = [u8]>>(call: &'a mut Call<'_, B>) -> EncryptJob<'a> {
+    let (nonce, ad, input) = (Nonce(&call.nonce), &*call.ad, &*call.input);
+    let (output, tag) = (&mut *call.output, &mut *call.tag);
+    match (&*call.cipher, call.form) {
+        (Cipher::Mac(mac), _) => EncryptJob::mac(mac, nonce, input, tag),
+        (Cipher::Aead(aead), Form::Attached) => EncryptJob::new(aead, nonce, ad, input, output),
+        (Cipher::Aead(aead), Form::AttachedInPlace) => {
+            EncryptJob::in_place(aead, nonce, ad, output, call.case.message.len())
+        }
+        (Cipher::Aead(aead), form) => {
+            let data = in_out(form, input, output).expect("the output has room");
+            EncryptJob::detached(aead, nonce, ad, data, tag)
+        }
+    }
+}
+
+fn decrypt_job<'a, B: DerefMut<Target = [u8]>>(call: &'a mut Call<'_, B>) -> DecryptJob<'a> {
+    let (nonce, ad, input) = (Nonce(&call.nonce), &*call.ad, &*call.input);
+    let (output, tag) = (&mut *call.output, &*call.tag);
+    match (&*call.cipher, call.form) {
+        (Cipher::Mac(mac), _) => DecryptJob::mac(mac, nonce, input, tag),
+        (Cipher::Aead(aead), Form::Attached) => DecryptJob::new(aead, nonce, ad, input, output),
+        (Cipher::Aead(aead), Form::AttachedInPlace) => {
+            DecryptJob::in_place(aead, nonce, ad, output)
+        }
+        (Cipher::Aead(aead), form) => {
+            let data = in_out(form, input, output).expect("the output has room");
+            DecryptJob::detached(aead, nonce, ad, data, tag)
+        }
+    }
+}

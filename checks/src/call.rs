@@ -1,0 +1,287 @@
+use std::fmt;
+use std::ops::{DerefMut, Range};
+use std::rc::Rc;
+
+use sealane::{Aead, Error, InOut, Kind, Mac, Nonce, Tag};
+
+use crate::{Case, Cipher, Subject};
+
+/// What output buffers hold before a call. Not zero, so that zeroing shows.
+pub const UNWRITTEN: u8 = 0xa5;
+
+/// Encrypting or computing a MAC; decrypting or verifying one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Direction {
+    Seal,
+    Open,
+}
+
+impl Direction {
+    /// Both directions.
+    pub const BOTH: [Direction; 2] = [Direction::Seal, Direction::Open];
+}
+
+/// Where a call takes its input and puts its output and tag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Form {
+    Attached,
+    AttachedInPlace,
+    Detached,
+    DetachedInPlace,
+    Incremental,
+    IncrementalInPlace,
+}
+
+impl Form {
+    /// The forms that take a message whole.
+    pub const WHOLE: [Form; 4] = [
+        Form::Attached,
+        Form::AttachedInPlace,
+        Form::Detached,
+        Form::DetachedInPlace,
+    ];
+
+    /// Whether the tag follows the ciphertext in one buffer.
+    pub fn is_attached(self) -> bool {
+        matches!(self, Form::Attached | Form::AttachedInPlace)
+    }
+
+    /// Whether the output replaces the input.
+    pub fn is_in_place(self) -> bool {
+        matches!(
+            self,
+            Form::AttachedInPlace | Form::DetachedInPlace | Form::IncrementalInPlace
+        )
+    }
+}
+
+/// A call with its buffers laid out, each exactly as long as needed, ready to run alone or as a job.
+///
+/// Running it allocates nothing and reads no buffer, so that checks see only the library's work.
+#[allow(missing_docs)]
+pub struct Call<'c, B = Vec<u8>> {
+    pub subject: Subject,
+    pub case: &'c Case,
+    pub direction: Direction,
+    pub form: Form,
+    pub cipher: Rc<Cipher>,
+    pub nonce: B,
+    pub ad: B,
+    /// Empty in place, where the input starts out in `output`.
+    pub input: B,
+    pub output: B,
+    /// Empty when the tag is attached.
+    pub tag: B,
+    /// The sizes of the pieces that an incremental call feeds, repeated until the input ends.
+    pub pieces: &'c [usize],
+}
+
+impl<'c> Call<'c> {
+    /// A call over ordinary heap buffers.
+    pub fn new(subject: Subject, case: &'c Case, direction: Direction, form: Form) -> Self {
+        Call::placed(subject, case, direction, form, |bytes| bytes)
+    }
+}
+
+impl<'c, B: DerefMut<Target = [u8]>> Call<'c, B> {
+    /// A call whose buffers `place` has moved to memory of its choice.
+    pub fn placed(
+        subject: Subject,
+        case: &'c Case,
+        direction: Direction,
+        form: Form,
+        mut place: impl FnMut(Vec<u8>) -> B,
+    ) -> Self {
+        let attached = if form.is_attached() {
+            case.tag.len()
+        } else {
+            0
+        };
+        let (mut input, output_len, tag) = match direction {
+            Direction::Seal => (
+                case.message.clone(),
+                case.ciphertext.len() + attached,
+                vec![UNWRITTEN; case.tag.len() - attached],
+            ),
+            Direction::Open => (
+                match subject.algorithm.kind() {
+                    Kind::Mac => case.message.clone(),
+                    _ => [&case.ciphertext, &case.tag[..attached]].concat(),
+                },
+                case.ciphertext.len(),
+                case.tag[attached..].to_vec(),
+            ),
+        };
+        let mut output = Vec::new();
+        if form.is_in_place() {
+            std::mem::swap(&mut input, &mut output);
+        }
+        output.resize(output_len.max(output.len()), UNWRITTEN);
+        let cipher = subject.cipher(&case.key, case.tag.len());
+        Call {
+            subject,
+            case,
+            direction,
+            form,
+            cipher: Rc::new(cipher.expect("the case has valid sizes")),
+            nonce: place(case.nonce.clone()),
+            ad: place(case.ad.clone()),
+            input: place(input),
+            output: place(output),
+            tag: place(tag),
+            pieces: &[5, 300, 16, 1100],
+        }
+    }
+
+    /// Makes the single call. Gives the bytes written to `output`.
+    pub fn run(&mut self) -> Result<usize, Error> {
+        match (&*Rc::clone(&self.cipher), self.direction) {
+            (Cipher::Aead(aead), Direction::Seal) => self.encrypt(aead),
+            (Cipher::Aead(aead), Direction::Open) => self.decrypt(aead),
+            (Cipher::Mac(mac), _) => self.authenticate(mac).map(|()| 0),
+        }
+    }
+
+    fn encrypt(&mut self, aead: &Aead) -> Result<usize, Error> {
+        let (nonce, ad, len) = (Nonce(&self.nonce), &*self.ad, self.case.message.len());
+        let (form, input, output) = (self.form, &*self.input, &mut *self.output);
+        let tag = match form {
+            Form::Attached => return aead.encrypt(nonce, ad, input, output),
+            Form::AttachedInPlace => return aead.encrypt_in_place(nonce, ad, output, len),
+            Form::Detached | Form::DetachedInPlace => {
+                aead.encrypt_detached(nonce, ad, in_out(form, input, output)?)?
+            }
+            Form::Incremental | Form::IncrementalInPlace => {
+                let mut encryptor = aead.encryptor(nonce)?;
+                for piece in cut(ad.len(), self.pieces) {
+                    encryptor.associate(&ad[piece])?;
+                }
+                for piece in cut(len, self.pieces) {
+                    let input = input.get(piece.clone()).unwrap_or_default();
+                    encryptor.encrypt(in_out(form, input, &mut output[piece])?)?;
+                }
+                encryptor.finish()
+            }
+        };
+        self.tag.copy_from_slice(tag.as_bytes());
+        Ok(len)
+    }
+
+    fn decrypt(&mut self, aead: &Aead) -> Result<usize, Error> {
+        let (nonce, ad) = (Nonce(&self.nonce), &*self.ad);
+        match self.form {
+            Form::Attached => aead.decrypt(nonce, ad, &self.input, &mut self.output),
+            Form::AttachedInPlace => aead.decrypt_in_place(nonce, ad, &mut self.output),
+            form => {
+                let data = in_out(form, &self.input, &mut self.output)?;
+                aead.decrypt_detached(nonce, ad, data, &Tag::from_bytes(&self.tag)?)
+            }
+        }
+    }
+
+    fn authenticate(&mut self, mac: &Mac) -> Result<(), Error> {
+        let (nonce, data) = (Nonce(&self.nonce), &*self.input);
+        let stream = || {
+            let mut stream = mac.stream(nonce)?;
+            cut(data.len(), self.pieces).try_for_each(|piece| stream.update(&data[piece]))?;
+            Ok::<_, Error>(stream)
+        };
+        let tag = match (self.direction, self.form == Form::Incremental) {
+            (Direction::Seal, false) => mac.tag(nonce, data)?,
+            (Direction::Seal, true) => stream()?.finish(),
+            (Direction::Open, false) => {
+                return mac.verify(nonce, data, &Tag::from_bytes(&self.tag)?);
+            }
+            (Direction::Open, true) => return stream()?.verify(&Tag::from_bytes(&self.tag)?),
+        };
+        self.tag.copy_from_slice(tag.as_bytes());
+        Ok(())
+    }
+
+    /// The tag that an opening call is about to check, wherever its form keeps it.
+    pub fn presented_tag(&mut self) -> &mut [u8] {
+        match self.form {
+            Form::Attached => &mut self.input[self.case.ciphertext.len()..],
+            Form::AttachedInPlace => &mut self.output[self.case.ciphertext.len()..],
+            _ => &mut self.tag,
+        }
+    }
+
+    /// Makes the single call and asserts that it gives the case's answer.
+    #[track_caller]
+    pub fn check(&mut self) {
+        let result = self.run();
+        self.assert_correct(result);
+    }
+
+    /// Asserts that the finished call gave the case's answer.
+    #[track_caller]
+    pub fn assert_correct(&self, result: Result<usize, Error>) {
+        let case = self.case;
+        let (body, tag): (&[u8], &[u8]) = match (self.subject.algorithm.kind(), self.direction) {
+            (Kind::Mac, _) => (&[], &[]),
+            (_, Direction::Open) => (&case.message, &[]),
+            _ if self.form.is_attached() => (&case.ciphertext, &case.tag),
+            _ => (&case.ciphertext, &[]),
+        };
+        assert_eq!(result, Ok(body.len() + tag.len()), "{self}");
+        if self.output[..body.len()] != *body {
+            let at = self.output.iter().zip(body).position(|(a, b)| a != b);
+            panic!("{self}: output differs from byte {at:?}");
+        }
+        let found = match self.form.is_attached() {
+            true => (&self.output[body.len()..][..tag.len()], tag),
+            false => (&self.tag[..case.tag.len()], &case.tag[..]),
+        };
+        assert_eq!(found.0, found.1, "{self}: wrong tag");
+    }
+
+    /// Asserts that the finished call refused its tag and released nothing.
+    #[track_caller]
+    pub fn assert_rejected(&self, result: Result<usize, Error>) {
+        assert_eq!(result, Err(Error::InvalidTag), "{self}");
+        let output = &self.output[..self.case.ciphertext.len()];
+        assert!(output.iter().all(|&b| b == 0), "{self}: output not zeroed");
+    }
+}
+
+impl<B> fmt::Display for Call<'_, B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Case {
+            ad, message, tag, ..
+        } = self.case;
+        write!(f, "{} {:?} {:?}", self.subject, self.direction, self.form)?;
+        if matches!(self.form, Form::Incremental | Form::IncrementalInPlace) {
+            write!(f, " in pieces of {:?}", self.pieces)?;
+        }
+        write!(
+            f,
+            ", bytes of AD {}, message {}, tag {}",
+            ad.len(),
+            message.len(),
+            tag.len()
+        )
+    }
+}
+
+pub(crate) fn in_out<'a>(
+    form: Form,
+    input: &'a [u8],
+    output: &'a mut [u8],
+) -> Result<InOut<'a>, Error> {
+    match form.is_in_place() {
+        true => Ok(InOut::in_place(output)),
+        false => InOut::new(input, output),
+    }
+}
+
+/// Cuts `0..len` into consecutive ranges of the given sizes, repeated.
+fn cut(len: usize, sizes: &[usize]) -> impl Iterator<Item = Range<usize>> {
+    sizes.iter().cycle().scan(0, move |done, &size| {
+        let start = *done;
+        *done += size.min(len - start);
+        (start < len).then_some(start..*done)
+    })
+}

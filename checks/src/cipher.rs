@@ -1,0 +1,91 @@
+use std::fmt;
+
+use sealane::{Aead, AeadKey, Algorithm, Backend, Error, Kind, Mac, MacKey, catalogue};
+
+use crate::{Call, Case, Direction, Form};
+
+/// One algorithm on one backend.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub struct Subject {
+    pub algorithm: &'static Algorithm,
+    pub backend: Backend,
+}
+
+/// A keyed algorithm of any kind.
+#[allow(missing_docs)]
+pub enum Cipher {
+    Aead(Aead),
+    Mac(Mac),
+}
+
+impl Subject {
+    /// Every catalogue entry on every backend that this CPU runs.
+    pub fn all() -> impl Iterator<Item = Subject> {
+        catalogue::all().iter().flat_map(|&algorithm| {
+            Backend::available().map(move |backend| Subject { algorithm, backend })
+        })
+    }
+
+    /// Keys the algorithm.
+    pub fn cipher(self, key: &[u8], tag_size: usize) -> Result<Cipher, Error> {
+        let Subject { algorithm, backend } = self;
+        match algorithm.kind() {
+            Kind::Aead => Aead::new(algorithm, &AeadKey::from_bytes(key)?)?
+                .with_backend(backend)
+                .with_tag_size(tag_size)
+                .map(Cipher::Aead),
+            Kind::Mac => Mac::new(algorithm, &MacKey::from_bytes(key)?)?
+                .with_backend(backend)
+                .with_tag_size(tag_size)
+                .map(Cipher::Mac),
+            other => panic!("{algorithm} is of kind {other}, which `Cipher` cannot drive"),
+        }
+    }
+
+    /// The forms in which a single call can go in this direction.
+    pub fn forms(self, direction: Direction) -> Vec<Form> {
+        use Form::*;
+        let (whole, incremental): (&[Form], &[Form]) = match (self.algorithm.kind(), direction) {
+            (Kind::Aead, Direction::Seal) => (&Form::WHOLE, &[Incremental, IncrementalInPlace]),
+            (Kind::Aead, Direction::Open) => (&Form::WHOLE, &[]),
+            (Kind::Mac, _) => (&[Detached], &[Incremental]),
+            _ => (&[Detached, DetachedInPlace], &[]),
+        };
+        let incremental = incremental.iter().filter(|_| self.algorithm.can_stream());
+        whole.iter().chain(incremental).copied().collect()
+    }
+
+    /// Every direction and form of a single call.
+    pub fn calls(self) -> Vec<(Direction, Form)> {
+        let forms = |direction| {
+            self.forms(direction)
+                .into_iter()
+                .map(move |f| (direction, f))
+        };
+        Direction::BOTH.into_iter().flat_map(forms).collect()
+    }
+
+    /// The forms that a batch job can take; none if the algorithm has no batch call.
+    pub fn job_forms(self) -> &'static [Form] {
+        match self.algorithm.kind() {
+            Kind::Aead => &Form::WHOLE,
+            Kind::Mac => &[Form::Detached],
+            _ => &[],
+        }
+    }
+
+    /// Fills in the case's ciphertext and tag with a single call.
+    pub fn seal(self, mut case: Case) -> Case {
+        let mut call = Call::new(self, &case, Direction::Seal, Form::Detached);
+        call.run().expect("a valid case seals");
+        (case.ciphertext, case.tag) = (call.output, call.tag);
+        case
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}::{}", self.algorithm.name(), self.backend.name())
+    }
+}

@@ -1,0 +1,14 @@
+//! Drives any catalogue entry through any of its calls, by the public API alone.
+//!
+//! The shared suite, the safety checks and the fuzzer all stand on this, so a new algorithm is
+//! covered by each of them as soon as it is in the catalogue.
+
+mod batch;
+mod call;
+mod case;
+mod cipher;
+
+pub use batch::{Batch, run_batch};
+pub use call::{Call, Direction, Form, UNWRITTEN};
+pub use case::{Case, random_bytes};
+pub use cipher::{Cipher, Subject};

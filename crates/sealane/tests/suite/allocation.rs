@@ -1,0 +1,84 @@
+//! Nothing allocates but the calls that return a `Vec`.
+
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::hint::black_box;
+
+use sealane::{Nonce, hazmat};
+use sealane_checks::{Batch, Cipher, Direction};
+
+use crate::corpus::Fixture;
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: every request goes to `System` unchanged. The default `realloc` calls these methods.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's contract is `System`'s.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's contract is `System`'s.
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: `System` made this allocation.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+fn allocations<T>(work: impl FnOnce() -> T) -> usize {
+    let before = ALLOCATIONS.get();
+    black_box(work());
+    ALLOCATIONS.get() - before
+}
+
+pub fn none(t: &mut Fixture) {
+    assert_eq!(allocations(|| Box::new(1)), 1, "the counter is blind");
+    for case in t.ragged(10).into_iter().chain(&t.corpus.huge) {
+        assert_eq!(
+            allocations(|| t.cipher(&case.key, case.tag.len()).unwrap()),
+            0
+        );
+        for mut call in t.single_calls(case) {
+            assert_eq!(allocations(|| call.run().unwrap()), 0, "{call}");
+        }
+        if let Ok(Cipher::Aead(aead)) = t.cipher(&case.key, case.tag.len()) {
+            let mut sealed = vec![0; aead.sealed_len(case.message.len())];
+            let mut out = case.message.clone();
+            let count = allocations(|| {
+                aead.seal_into(&case.ad, &case.message, &mut sealed)
+                    .unwrap();
+                aead.open_into(&case.ad, &sealed, &mut out).unwrap();
+                hazmat::keystream(&aead, Nonce(&case.nonce), &mut out)
+            });
+            assert_eq!(count, 0);
+        }
+    }
+    if t.job_forms().is_empty() {
+        return;
+    }
+    for direction in Direction::BOTH {
+        for count in [0, 1, 33, 300] {
+            let cases = t.ragged(count);
+            let mut calls = t.jobs(direction, cases);
+            let mut batch = Batch::new(direction, &mut calls);
+            assert_eq!(
+                allocations(|| batch.run().unwrap()),
+                0,
+                "{direction:?} {count} jobs"
+            );
+        }
+    }
+}

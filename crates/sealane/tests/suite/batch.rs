@@ -1,0 +1,149 @@
+//! Batches against the model, which single calls are held to as well.
+
+use std::ops::DerefMut;
+use std::rc::Rc;
+
+use fastrand::Rng;
+use sealane::Error;
+use sealane_checks::{Batch, Call, Case, Direction, Subject, run_batch};
+
+use crate::corpus::{Corpus, FULL_BATCH, Fixture};
+
+/// Runs the batch with the tags at the `forged` positions changed. Those jobs alone must fail.
+pub fn check<B: DerefMut<Target = [u8]>>(
+    direction: Direction,
+    calls: &mut [Call<'_, B>],
+    forged: &[usize],
+) {
+    for &position in forged {
+        let tag = calls[position].presented_tag();
+        tag[position % tag.len()] ^= 0x80;
+    }
+    for (position, result) in run_batch(direction, calls).into_iter().enumerate() {
+        match forged.contains(&position) {
+            true => calls[position].assert_rejected(result),
+            false => calls[position].assert_correct(result),
+        }
+    }
+}
+
+fn check_both_ways(t: &mut Fixture, cases: &[&Case]) {
+    for direction in Direction::BOTH {
+        check(
+            direction,
+            &mut t.jobs(direction, cases.iter().copied()),
+            &[],
+        );
+    }
+}
+
+pub fn known_answers(t: &mut Fixture) {
+    check_both_ways(t, &Vec::from_iter(&t.corpus.vectors.cases));
+}
+
+/// In order, neighbouring lanes end a byte apart. Shuffled, they end anywhere.
+pub fn every_length(t: &mut Fixture) {
+    let mut cases = Vec::from_iter(t.corpus.sweep.iter().chain(&t.corpus.edges));
+    check_both_ways(t, &cases);
+    t.rng.shuffle(&mut cases);
+    check_both_ways(t, &cases);
+}
+
+pub fn ragged(t: &mut Fixture) {
+    for count in (0..=FULL_BATCH).chain([63, 64, 65, 129, 257]) {
+        let cases = t.ragged(count);
+        check_both_ways(t, &cases);
+    }
+}
+
+pub fn equal_lengths(t: &mut Fixture) {
+    for group in &t.corpus.uniform {
+        for count in [1, 2, 3, 4, 5, 7, 8, 9, 16, 17, FULL_BATCH] {
+            check_both_ways(t, &Vec::from_iter(&group[..count]));
+        }
+    }
+}
+
+pub fn one_key(t: &mut Fixture) {
+    for direction in Direction::BOTH {
+        let mut calls = t.jobs(direction, &t.corpus.one_key);
+        let cipher = Rc::clone(&calls[0].cipher);
+        calls
+            .iter_mut()
+            .for_each(|call| call.cipher = Rc::clone(&cipher));
+        check(direction, &mut calls, &[]);
+    }
+}
+
+pub fn huge_among_tiny(t: &mut Fixture) {
+    let tiny = Vec::from_iter(&t.corpus.sweep[..20]);
+    let [long_message, long_ad] = &t.corpus.huge;
+    for (position, huge) in [(0, long_message), (6, long_ad), (20, long_message)] {
+        let mut cases = tiny.clone();
+        cases.insert(position, huge);
+        check_both_ways(t, &cases);
+    }
+    check_both_ways(t, &[long_message, tiny[1], long_ad, long_message]);
+}
+
+pub fn bad_tag_at_each_position(t: &mut Fixture) {
+    let ragged = [1, 2, 3, 4, 5, 8, FULL_BATCH].map(|count| t.ragged(count));
+    // The first two groups are empty messages, without and with AD.
+    let uniform = t.corpus.uniform[..4]
+        .iter()
+        .map(|group| Vec::from_iter(&group[..17]));
+    for cases in ragged.into_iter().chain(uniform) {
+        let all = Vec::from_iter(0..cases.len());
+        for forged in all.chunks(1).chain([&all[..]]) {
+            check(
+                Direction::Open,
+                &mut t.jobs(Direction::Open, cases.iter().copied()),
+                forged,
+            );
+        }
+    }
+    let cases = t.ragged(130);
+    check(
+        Direction::Open,
+        &mut t.jobs(Direction::Open, cases),
+        &[31, 32, 63, 64, 65, 128],
+    );
+}
+
+/// Were an in-place job to run again, it would garble its own output.
+pub fn a_job_runs_once(t: &mut Fixture) {
+    for direction in Direction::BOTH {
+        for count in [1, 20] {
+            let cases = t.ragged(count);
+            let mut calls = t.jobs(direction, cases);
+            let mut batch = Batch::new(direction, &mut calls);
+            assert_eq!(batch.results(), vec![Err(Error::NotRun); count]);
+            assert_eq!((batch.run(), batch.run()), (Ok(()), Ok(())));
+            for (position, result) in batch.results().into_iter().enumerate() {
+                calls[position].assert_correct(result);
+            }
+        }
+    }
+}
+
+/// Runs of different algorithms and backends in one batch, with some forgeries among them.
+pub fn mixed(subjects: &[Subject]) {
+    let mut rng = Rng::with_seed(4);
+    let subjects = Vec::from_iter(subjects.iter().filter(|s| !s.job_forms().is_empty()));
+    for longest_run in [1, 3, 20] {
+        for direction in Direction::BOTH {
+            let mut calls = Vec::new();
+            for _ in 0..100 {
+                let subject = **rng.choice(&subjects).unwrap();
+                for _ in 0..rng.usize(1..=longest_run) {
+                    let case = rng.choice(&Corpus::of(subject.algorithm).ragged).unwrap();
+                    let form = *rng.choice(subject.job_forms()).unwrap();
+                    calls.push(Call::new(subject, case, direction, form));
+                }
+            }
+            let mut forged = Vec::from_iter(0..calls.len());
+            forged.retain(|_| direction == Direction::Open && rng.u8(..8) == 0);
+            check(direction, &mut calls, &forged);
+        }
+    }
+}

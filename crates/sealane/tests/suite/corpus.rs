@@ -1,0 +1,172 @@
+//! The cases that the model solves once for an algorithm, and every backend then shares.
+
+use std::ops::Deref;
+use std::sync::{LazyLock, OnceLock};
+
+use fastrand::Rng;
+use sealane::{Algorithm, Kind, catalogue};
+use sealane_checks::{Call, Case, Direction, Subject};
+
+use crate::model::Model;
+use crate::vectors::Vectors;
+
+/// One more than the widest batch that any backend keeps in flight, twice over.
+pub const FULL_BATCH: usize = 33;
+
+pub struct Corpus {
+    pub model: &'static Model,
+    pub vectors: Vectors,
+    /// Every length of message, then of AD, from 0 to past two unrolled loops.
+    pub sweep: Vec<Case>,
+    /// Lengths either side of each boundary, for message and AD at once, at every tag size.
+    pub edges: Vec<Case>,
+    /// A mix like real traffic: mostly short, some empty, some long.
+    pub ragged: Vec<Case>,
+    /// Groups of [`FULL_BATCH`] cases with the same lengths.
+    pub uniform: Vec<Vec<Case>>,
+    /// [`FULL_BATCH`] cases under one key and tag size.
+    pub one_key: Vec<Case>,
+    /// A long message, and long AD.
+    pub huge: [Case; 2],
+}
+
+impl Corpus {
+    pub fn of(algorithm: &'static Algorithm) -> &'static Corpus {
+        static CACHE: LazyLock<Vec<OnceLock<Corpus>>> =
+            LazyLock::new(|| catalogue::all().iter().map(|_| OnceLock::new()).collect());
+        let index = catalogue::all()
+            .iter()
+            .position(|&other| other == algorithm);
+        CACHE[index.unwrap()].get_or_init(|| Corpus::new(algorithm))
+    }
+
+    fn new(algorithm: &'static Algorithm) -> Corpus {
+        let model = Model::of(algorithm.name());
+        let (rate, stride) = (model.rate, model.stride);
+        let (mut bytes, mut rng) = (Rng::with_seed(1), Rng::with_seed(2));
+        let mut unsealed = |ad_len, len| Case::unsealed(algorithm, &mut bytes, ad_len, len);
+        let solve = |cases: Vec<Case>| cases.into_iter().map(|case| model.solve(case)).collect();
+
+        let lengths = 0..=2 * stride + rate + 1;
+        let mut sweep = Vec::new();
+        sweep.extend(
+            lengths
+                .clone()
+                .map(|len| unsealed(rng.usize(..=2 * rate), len)),
+        );
+        if algorithm.kind() == Kind::Aead {
+            sweep.extend(lengths.map(|len| unsealed(len, rng.usize(..=2 * rate))));
+        }
+
+        let around = |n: usize| [n - 1, n, n + 1];
+        let boundaries = [1, rate, 2 * rate, stride, stride + rate, 3 * stride].map(around);
+        let mut edges = Vec::new();
+        for &len in boundaries.as_flattened() {
+            for ad_len in [0, rate, len] {
+                let case = unsealed(ad_len, len);
+                let tag_sizes = algorithm
+                    .tag_sizes()
+                    .iter()
+                    .filter(|&&n| n != case.tag.len());
+                edges.extend(tag_sizes.map(|&n| Case {
+                    tag: vec![0; n],
+                    ..case.clone()
+                }));
+                edges.push(case);
+            }
+        }
+
+        let mut ragged_len = || match rng.u8(..8) {
+            0 => 0,
+            1 => rate * rng.usize(1..=2 * stride / rate),
+            2..=4 => rng.usize(..=4 * rate),
+            5..=6 => rng.usize(..=stride + rate),
+            _ => rng.usize(..=6 * stride),
+        };
+        let mut ragged = |count| -> Vec<Case> {
+            (0..count)
+                .map(|_| unsealed(ragged_len() / 2, ragged_len()))
+                .collect()
+        };
+        let (ragged, mut one_key) = (ragged(300), ragged(FULL_BATCH));
+        let Case { key, tag, .. } = one_key[0].clone();
+        for case in &mut one_key {
+            (case.key, case.tag) = (key.clone(), tag.clone());
+        }
+
+        let shapes = [
+            (0, 0),
+            (13, 0),
+            (0, 1),
+            (0, 4 * rate),
+            (rate, 2 * rate + 5),
+            (0, stride),
+            (13, 1500),
+            (stride + 1, 2 * stride - 1),
+        ];
+        let group = |(ad_len, len)| solve((0..FULL_BATCH).map(|_| unsealed(ad_len, len)).collect());
+        Corpus {
+            model,
+            vectors: Vectors::load(model.name),
+            uniform: shapes.into_iter().map(group).collect(),
+            huge: [(3, 70_001), (70_001, 3)]
+                .map(|(ad_len, len)| model.solve(unsealed(ad_len, len))),
+            sweep: solve(sweep),
+            edges: solve(edges),
+            ragged: solve(ragged),
+            one_key: solve(one_key),
+        }
+    }
+}
+
+/// What a test gets: an algorithm on a backend, its corpus, and seeded randomness.
+pub struct Fixture {
+    pub subject: Subject,
+    pub corpus: &'static Corpus,
+    pub rng: Rng,
+}
+
+impl Fixture {
+    pub fn new(subject: Subject) -> Fixture {
+        Fixture {
+            subject,
+            corpus: Corpus::of(subject.algorithm),
+            rng: Rng::with_seed(3),
+        }
+    }
+
+    /// The case in every direction and form of a single call.
+    pub fn single_calls<'c>(&self, case: &'c Case) -> impl Iterator<Item = Call<'c>> + use<'c> {
+        let subject = self.subject;
+        let call = move |(direction, form)| Call::new(subject, case, direction, form);
+        subject.calls().into_iter().map(call)
+    }
+
+    /// The cases as jobs for a batch, each in a form of its own.
+    pub fn jobs<'c>(
+        &mut self,
+        direction: Direction,
+        cases: impl IntoIterator<Item = &'c Case>,
+    ) -> Vec<Call<'c>> {
+        let subject = self.subject;
+        let mut form = || *self.rng.choice(subject.job_forms()).unwrap();
+        cases
+            .into_iter()
+            .map(|case| Call::new(subject, case, direction, form()))
+            .collect()
+    }
+
+    pub fn ragged(&mut self, count: usize) -> Vec<&'static Case> {
+        (0..count)
+            .map(|_| self.rng.choice(&self.corpus.ragged).unwrap())
+            .collect()
+    }
+}
+
+impl Deref for Fixture {
+    type Target = Subject;
+
+    fn deref(&self) -> &Subject {
+        &self.subject
+    }
+}

@@ -1,0 +1,69 @@
+//! Lengths past 2^32 bytes. Run by hand: it needs 9 GiB of memory and minutes for each algorithm.
+
+use fastrand::Rng;
+use sealane::{Algorithm, Backend, Kind};
+use sealane_checks::{Call, Case, Direction, Form, Subject, run_batch};
+
+use crate::model::Model;
+
+const LEN: u64 = (1 << 32) + 4099;
+
+/// Mostly untouched zero pages, which cost no memory, with marks that show an offset wrapping.
+fn sparse() -> Vec<u8> {
+    let mut bytes = vec![0; usize::try_from(LEN).unwrap()];
+    let marks = bytes.iter_mut().rev().step_by(1_000_003);
+    marks
+        .zip((1..=251).cycle())
+        .for_each(|(byte, mark)| *byte = mark);
+    bytes
+}
+
+pub fn past_4_gib(algorithm: &'static Algorithm) {
+    let model = Model::of(algorithm.name());
+    let short = model.solve(Case::unsealed(algorithm, &mut Rng::with_seed(5), 20, 700));
+    if algorithm.max_message_len() >= LEN {
+        check(
+            algorithm,
+            &model.solve(Case {
+                message: sparse(),
+                ..short.clone()
+            }),
+            &short,
+        );
+    }
+    if algorithm.kind() == Kind::Aead && algorithm.max_ad_len() >= LEN {
+        check(
+            algorithm,
+            &model.solve(Case {
+                ad: sparse(),
+                ..short.clone()
+            }),
+            &short,
+        );
+    }
+}
+
+fn check(algorithm: &'static Algorithm, long: &Case, short: &Case) {
+    for backend in Backend::available() {
+        let subject = Subject { algorithm, backend };
+        for direction in Direction::BOTH {
+            let forms = subject.forms(direction);
+            let in_place = |copying, form| if forms.contains(&form) { form } else { copying };
+            let whole = in_place(Form::Detached, Form::DetachedInPlace);
+            Call::new(subject, long, direction, whole).check();
+            let incremental = in_place(Form::Incremental, Form::IncrementalInPlace);
+            if forms.contains(&incremental) {
+                Call::new(subject, long, direction, incremental).check();
+            }
+            if !subject.job_forms().is_empty() {
+                let mut calls =
+                    [short, long, short].map(|c| Call::new(subject, c, direction, whole));
+                let results = run_batch(direction, &mut calls);
+                calls
+                    .iter()
+                    .zip(results)
+                    .for_each(|(call, result)| call.assert_correct(result));
+            }
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! The suite that every catalogue entry passes on every backend, through the public API.
+//!
+//! Tests are named `ALGORITHM::BACKEND::GROUP::TEST`, so any part selects them:
+//! `cargo test --test suite -- hiae::aesni::`. A backend that this CPU cannot run is listed as ignored.
+//! With `SEALANE_EXPECT_BACKEND` set, one more test asserts that the library picks that backend.
+
+mod allocation;
+mod batch;
+mod corpus;
+mod forgery;
+#[cfg(unix)]
+mod guard;
+mod incremental;
+mod long;
+mod model;
+mod names;
+mod single;
+mod sizes;
+mod vectors;
+
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+use sealane::{Algorithm, Backend, Kind, catalogue};
+use sealane_checks::Subject;
+
+use corpus::Fixture;
+
+type Test = (&'static str, fn(&mut Fixture));
+type EntryTest = (&'static str, fn(&'static Algorithm));
+
+/// Pairs each function with its path, as the test's name.
+macro_rules! tests {
+    ($($module:ident::$test:ident),+ $(,)?) => {
+        &[$((concat!(stringify!($module), "::", stringify!($test)), $module::$test)),+]
+    };
+}
+
+const ENTRY_TESTS: &[EntryTest] = tests![
+    names::has_a_model_and_known_answers,
+    names::is_found_by_name,
+    names::is_keyed_as_its_kind,
+];
+
+fn tests_for(subject: Subject) -> impl Iterator<Item = &'static Test> {
+    let kind = subject.algorithm.kind();
+    let (is_aead, has_tag) = (kind == Kind::Aead, kind != Kind::Unauthenticated);
+    let (streams, batches) = (
+        subject.algorithm.can_stream(),
+        !subject.job_forms().is_empty(),
+    );
+    let groups: Vec<(bool, &'static [Test])> = vec![
+        (
+            true,
+            tests![
+                single::known_answers,
+                single::every_length,
+                single::every_form_and_tag_size,
+                sizes::single_calls,
+                sizes::keys_and_tags,
+                allocation::none,
+            ],
+        ),
+        (
+            has_tag,
+            tests![
+                forgery::every_tag_bit_counts,
+                forgery::every_input_is_authenticated
+            ],
+        ),
+        (
+            is_aead,
+            tests![
+                single::spare_room_is_untouched,
+                single::random_nonce_in_front,
+                single::keystream,
+                sizes::with_the_nonce_in_front,
+            ],
+        ),
+        (
+            has_tag && streams,
+            tests![
+                incremental::every_split_in_two,
+                incremental::splits_in_three,
+                incremental::many_pieces,
+            ],
+        ),
+        (is_aead && streams, tests![incremental::ad_must_come_first]),
+        (has_tag && !streams, tests![incremental::is_refused]),
+        (
+            batches,
+            tests![
+                batch::known_answers,
+                batch::every_length,
+                batch::ragged,
+                batch::equal_lengths,
+                batch::one_key,
+                batch::huge_among_tiny,
+                batch::bad_tag_at_each_position,
+                batch::a_job_runs_once,
+                sizes::invalid_jobs_among_valid,
+                sizes::no_room_for_a_jobs_tag,
+            ],
+        ),
+        #[cfg(unix)]
+        (true, tests![guard::single_calls, guard::every_alignment]),
+        #[cfg(unix)]
+        (is_aead, tests![guard::keystream]),
+        #[cfg(unix)]
+        (batches, tests![guard::batches]),
+    ];
+    groups
+        .into_iter()
+        .filter(|&(applies, _)| applies)
+        .flat_map(|(_, tests)| tests)
+}
+
+fn trial(name: impl Into<String>, test: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(name, || {
+        test();
+        Ok(())
+    })
+}
+
+fn catalogue_trials(trials: &mut Vec<Trial>) {
+    for model in model::MODELS {
+        let name = format!("{}::model::known_answers", model.name);
+        trials.push(trial(name, || vectors::model_gives_known_answers(model)));
+    }
+    for &algorithm in catalogue::all() {
+        for &(name, test) in ENTRY_TESTS {
+            trials.push(trial(format!("{algorithm}::{name}"), move || {
+                test(algorithm)
+            }));
+        }
+        let by_hand = trial(format!("{algorithm}::past_4_gib"), || {
+            long::past_4_gib(algorithm)
+        });
+        trials.push(by_hand.with_ignored_flag(true));
+    }
+    for subject in Subject::all() {
+        for &(name, test) in tests_for(subject) {
+            let run = move || test(&mut Fixture::new(subject));
+            trials.push(trial(format!("{subject}::{name}"), run));
+        }
+    }
+}
+
+fn backend_trials(trials: &mut Vec<Trial>) {
+    trials.push(trial(
+        "all::backends_are_found_by_name",
+        names::backends_are_found_by_name,
+    ));
+    let mixed = || batch::mixed(&Vec::from_iter(Subject::all()));
+    trials.push(trial("all::batch::mixed_backends", mixed));
+    for name in Backend::NAMES {
+        trials.push(match Backend::by_name(name) {
+            Ok(backend) => trial(format!("all::{name}::batch::mixed_algorithms"), move || {
+                batch::mixed(&Vec::from_iter(
+                    Subject::all().filter(|s| s.backend == backend),
+                ))
+            }),
+            Err(error) => {
+                eprintln!("skipped: {error}");
+                Trial::test(format!("all::{name}::cannot_run_on_this_cpu"), move || {
+                    Err(error.into())
+                })
+                .with_ignored_flag(true)
+            }
+        });
+    }
+    if let Ok(expected) = std::env::var("SEALANE_EXPECT_BACKEND") {
+        let name = format!("all::{expected}::is_chosen");
+        trials.push(trial(name, move || {
+            assert_eq!(Backend::best().name(), expected)
+        }));
+    }
+}
+
+fn main() -> ExitCode {
+    let mut trials = Vec::new();
+    catalogue_trials(&mut trials);
+    backend_trials(&mut trials);
+    #[cfg(unix)]
+    trials.push(trial(
+        "all::guard::the_guards_are_real",
+        guard::the_guards_are_real,
+    ));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}

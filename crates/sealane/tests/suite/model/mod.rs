@@ -1,0 +1,53 @@
+//! Plain byte-wise models, written from the specifications and sharing no code with the library.
+//!
+//! To bring an algorithm into the suite, add its row to [`MODELS`] and its known answers to
+//! `tests/vectors/`.
+
+mod aes;
+mod hiae;
+
+use sealane_checks::Case;
+
+/// What the suite must know of an algorithm beyond its catalogue entry.
+pub struct Model {
+    /// The catalogue name.
+    pub name: &'static str,
+    /// Bytes that one state update takes in.
+    pub rate: usize,
+    /// Bytes in one pass of the library's longest unrolled loop, at most.
+    pub stride: usize,
+    /// Computes the ciphertext and a tag as long as the case's own. Either may be empty.
+    pub seal: fn(&Case) -> (Vec<u8>, Vec<u8>),
+}
+
+#[rustfmt::skip]
+pub static MODELS: &[Model] = &[
+    Model { name: "hiae", rate: 16, stride: 256, seal: hiae::seal::<1> },
+    Model { name: "hiae-mac", rate: 16, stride: 256, seal: hiae::mac },
+    Model { name: "hiae-paper", rate: 16, stride: 256, seal: hiae::seal_paper },
+    Model { name: "hiaex2", rate: 32, stride: 512, seal: hiae::seal::<2> },
+    Model { name: "hiaex4", rate: 64, stride: 1024, seal: hiae::seal::<4> },
+];
+
+impl Model {
+    pub fn of(name: &str) -> &'static Model {
+        let model = MODELS.iter().find(|model| model.name == name);
+        model.unwrap_or_else(|| panic!("{name} has no row in tests/suite/model/mod.rs"))
+    }
+
+    /// Fills in the case's ciphertext and tag.
+    pub fn solve(&self, mut case: Case) -> Case {
+        (case.ciphertext, case.tag) = (self.seal)(&case);
+        case
+    }
+
+    /// The ciphertext of zeros, with no associated data.
+    pub fn keystream(&self, case: &Case, len: usize) -> Vec<u8> {
+        let zeros = Case {
+            ad: Vec::new(),
+            message: vec![0; len],
+            ..case.clone()
+        };
+        self.solve(zeros).ciphertext
+    }
+}
