@@ -1,0 +1,102 @@
+//! `list` and `backends`, and choosing an algorithm by name.
+
+use super::print_line;
+use crate::args::Choice;
+use crate::failure::{Failure, Result};
+use sealane::{Aead, AeadKey, Algorithm, Backend, Mac, MacKey, catalogue};
+use sealane_file::Cipher;
+
+pub fn backends() -> Result<()> {
+    Backend::available().try_for_each(print_line)
+}
+
+pub fn list(json: bool) -> Result<()> {
+    let algorithms = catalogue::all().iter().copied();
+    if json {
+        let entries = serde_json::Value::from_iter(algorithms.map(describe));
+        return print_line(format!("{entries:#}"));
+    }
+    let titles = [
+        "NAME", "KIND", "STATUS", "KEY", "NONCE", "TAG", "FILES", "SUMMARY",
+    ];
+    let mut rows = vec![titles.map(String::from)];
+    rows.extend(algorithms.map(row));
+    let widths: [usize; 8] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+    rows.iter().try_for_each(|row| {
+        let cells = row.iter().zip(widths);
+        let line: String = cells
+            .map(|(cell, width)| format!("{cell:width$}  "))
+            .collect();
+        print_line(line.trim_end())
+    })
+}
+
+fn encrypts_files(algorithm: &Algorithm) -> bool {
+    Cipher::by_name(algorithm.name()).is_some()
+}
+
+fn row(algorithm: &Algorithm) -> [String; 8] {
+    let tags: Vec<_> = algorithm.tag_sizes().iter().map(usize::to_string).collect();
+    [
+        algorithm.name().to_owned(),
+        algorithm.kind().to_string(),
+        algorithm.status().to_string(),
+        algorithm.key_size().to_string(),
+        algorithm.nonce_size().to_string(),
+        tags.join(","),
+        if encrypts_files(algorithm) {
+            "yes"
+        } else {
+            "no"
+        }
+        .to_owned(),
+        algorithm.summary().to_owned(),
+    ]
+}
+
+fn describe(algorithm: &Algorithm) -> serde_json::Value {
+    serde_json::json!({
+        "name": algorithm.name(),
+        "kind": algorithm.kind().name(),
+        "status": algorithm.status().name(),
+        "key_size": algorithm.key_size(),
+        "nonce_size": algorithm.nonce_size(),
+        "tag_sizes": algorithm.tag_sizes(),
+        "files": encrypts_files(algorithm),
+        "summary": algorithm.summary(),
+    })
+}
+
+impl Choice {
+    pub(super) fn find(&self, name: &str) -> Result<&'static Algorithm> {
+        let find = if self.research {
+            catalogue::find_research
+        } else {
+            catalogue::find
+        };
+        find(name).map_err(|error| Failure::from(error).about(name))
+    }
+
+    pub(super) fn aead(
+        &self,
+        algorithm: &'static Algorithm,
+        key: &[u8],
+        backend: Backend,
+    ) -> Result<Aead> {
+        let aead = Aead::new(algorithm, &AeadKey::from_bytes(key)?)?.with_backend(backend);
+        let tag_size = self.tag_size.unwrap_or(aead.tag_size());
+        Ok(aead.with_tag_size(tag_size)?)
+    }
+
+    pub(super) fn mac(
+        &self,
+        algorithm: &'static Algorithm,
+        key: &[u8],
+        backend: Backend,
+    ) -> Result<Mac> {
+        let mac = Mac::new(algorithm, &MacKey::from_bytes(key)?)?.with_backend(backend);
+        let tag_size = self.tag_size.unwrap_or(mac.tag_size());
+        Ok(mac.with_tag_size(tag_size)?)
+    }
+}

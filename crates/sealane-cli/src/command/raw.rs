@@ -1,0 +1,110 @@
+//! `raw`: one algorithm, with the key and nonce on the command line.
+
+use crate::args::{Raw, RawCipher, RawKeyed};
+use crate::failure::{Failure, Result};
+use crate::files::{Content, Input, Output};
+use sealane::{Algorithm, Backend, Mac, Nonce, Tag};
+use std::io::{BufRead, BufReader, Read, Write};
+use zeroize::Zeroizing;
+
+pub fn raw(operation: &Raw, backend: Backend) -> Result<()> {
+    let input = Input::open(None)?;
+    let content = match operation {
+        Raw::Open(_) => Content::Plaintext,
+        Raw::Seal(_) | Raw::Mac(_) => Content::Ciphertext,
+    };
+    let output = Output::stdout(content, &[&input.protected])?;
+    let bytes = match operation {
+        Raw::Seal(args) | Raw::Open(args) => cipher(args, content, &input, backend)?,
+        Raw::Mac(args) => mac(args, &input, backend)?.as_bytes().to_vec(),
+    };
+    let written = output.file().write_all(&bytes);
+    written.map_err(Failure::on_stdout)
+}
+
+/// The arguments, decoded and checked before any input is awaited.
+struct Keyed {
+    algorithm: &'static Algorithm,
+    key: Zeroizing<Vec<u8>>,
+    nonce: Vec<u8>,
+}
+
+impl Keyed {
+    fn parse(args: &RawKeyed) -> Result<Self> {
+        let algorithm = args.choice.find(&args.algorithm)?;
+        let sized = |option, text, size| {
+            let bytes = unhex(option, text)?;
+            let found = bytes.len();
+            if found != size {
+                let message = format!("{option} has {found} bytes, and {algorithm} takes {size}");
+                return Err(Failure::usage(message));
+            }
+            Ok(bytes)
+        };
+        Ok(Self {
+            algorithm,
+            key: Zeroizing::new(sized("--key", &args.key, algorithm.key_size())?),
+            nonce: sized("--nonce", &args.nonce, algorithm.nonce_size())?,
+        })
+    }
+}
+
+fn unhex(option: &str, text: &str) -> Result<Vec<u8>> {
+    base16ct::mixed::decode_vec(text)
+        .map_err(|_| Failure::usage(format!("{option} takes hex digits, two to a byte")))
+}
+
+/// Seals or opens, whichever gives `content`.
+fn cipher(args: &RawCipher, content: Content, input: &Input, backend: Backend) -> Result<Vec<u8>> {
+    let keyed = Keyed::parse(&args.keyed)?;
+    let nonce = Nonce(&keyed.nonce);
+    let ad = unhex("--ad", args.ad.as_deref().unwrap_or_default())?;
+    let choice = &args.keyed.choice;
+    let aead = choice.aead(keyed.algorithm, &keyed.key, backend)?;
+    let mut data = read_all(input)?;
+    let len = data.len();
+    let len = match content {
+        Content::Ciphertext => {
+            let room = aead.encrypted_len(len);
+            data.reserve_exact(room - len);
+            data.resize(room, 0);
+            aead.encrypt_in_place(nonce, &ad, &mut data, len)?
+        }
+        Content::Plaintext => aead.decrypt_in_place(nonce, &ad, &mut data)?,
+    };
+    data.truncate(len);
+    Ok(data)
+}
+
+fn mac(args: &RawKeyed, input: &Input, backend: Backend) -> Result<Tag> {
+    let keyed = Keyed::parse(args)?;
+    let nonce = Nonce(&keyed.nonce);
+    let mac = args.choice.mac(keyed.algorithm, &keyed.key, backend)?;
+    if keyed.algorithm.can_stream() {
+        stream_tag(&mac, nonce, input)
+    } else {
+        Ok(mac.tag(nonce, &read_all(input)?)?)
+    }
+}
+
+fn stream_tag(mac: &Mac, nonce: Nonce, input: &Input) -> Result<Tag> {
+    let mut stream = mac.stream(nonce)?;
+    let mut reader = BufReader::with_capacity(1 << 18, &input.file);
+    loop {
+        let piece = reader.fill_buf();
+        let piece = piece.map_err(|error| Failure::reading(&input.name, error))?;
+        let len = piece.len();
+        if len == 0 {
+            return Ok(stream.finish());
+        }
+        stream.update(piece)?;
+        reader.consume(len);
+    }
+}
+
+fn read_all(input: &Input) -> Result<Vec<u8>> {
+    let mut data = Vec::new();
+    let read = (&input.file).read_to_end(&mut data);
+    read.map_err(|error| Failure::reading(&input.name, error))?;
+    Ok(data)
+}

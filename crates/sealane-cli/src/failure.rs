@@ -1,0 +1,113 @@
+//! A message for the user and an exit status for scripts.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+#[derive(Clone, Copy, Debug)]
+enum Status {
+    Other = 1,
+    Usage = 2,
+    WrongKey = 3,
+    BadData = 4,
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    status: Status,
+    message: String,
+}
+
+impl Failure {
+    fn new(status: Status, message: impl Display) -> Self {
+        let message = message.to_string();
+        Self { status, message }
+    }
+
+    pub fn other(message: impl Display) -> Self {
+        Self::new(Status::Other, message)
+    }
+
+    pub fn usage(message: impl Display) -> Self {
+        Self::new(Status::Usage, message)
+    }
+
+    pub fn reading(name: &str, error: io::Error) -> Self {
+        Self::other(format!("cannot read {name}: {error}"))
+    }
+
+    pub fn writing(name: &str, error: io::Error) -> Self {
+        let mut failure = Self::other(format!("cannot write {name}: {error}"));
+        // The reader has had enough, as `head` does. The status alone says that output was lost.
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            failure.message.clear();
+        }
+        failure
+    }
+
+    pub fn on_stdout(error: io::Error) -> Self {
+        Self::writing("standard output", error)
+    }
+
+    /// An error of the file format, met on the way from `input` to `output`.
+    pub fn of_file(error: sealane_file::Error, input: &str, output: &str) -> Self {
+        use sealane_file::Error::*;
+        let (status, hint) = match error {
+            Read(error) => return Self::reading(input, error),
+            Write(error) => return Self::writing(output, error),
+            NeedsPassphrase => (Status::WrongKey, "; use -p or --passphrase-file"),
+            NeedsKey => (Status::WrongKey, "; use -k KEYFILE"),
+            WrongKey | WrongPassphrase => (Status::WrongKey, ""),
+            NotSealane | TextMode | NewerVersion(_) | UnknownField { .. } | Argon2Cost { .. } => {
+                (Status::BadData, "")
+            }
+            Damaged { .. } | DamagedEnd { .. } | Truncated { .. } => (Status::BadData, ""),
+            _ => (Status::Other, ""),
+        };
+        Self::new(status, format!("{input}: {error}{hint}"))
+    }
+
+    /// Puts the thing at fault in front of the message.
+    pub fn about(self, subject: &str) -> Self {
+        Self::new(self.status, format!("{subject}: {}", self.message))
+    }
+
+    pub fn report(self) -> ExitCode {
+        // Messages quote the command line, which must not be able to steer the terminal.
+        let mut text = String::new();
+        for character in self.message.chars() {
+            if character.is_control() && character != '\n' {
+                text.extend(character.escape_default());
+            } else {
+                text.push(character);
+            }
+        }
+        if !text.is_empty() {
+            // With no standard error there is nobody left to tell.
+            let _ = writeln!(io::stderr(), "sealane: {text}");
+        }
+        ExitCode::from(self.status as u8)
+    }
+}
+
+impl From<clap::Error> for Failure {
+    fn from(error: clap::Error) -> Self {
+        let text = error.to_string();
+        Self::usage(text.trim_start_matches("error: ").trim_end())
+    }
+}
+
+impl From<sealane::Error> for Failure {
+    fn from(error: sealane::Error) -> Self {
+        use sealane::Error::*;
+        match error {
+            InvalidTag | TooShort { .. } => Self::new(Status::BadData, error),
+            Research(..) => Self::usage(format!("{error}; --research allows it")),
+            UnknownAlgorithm => Self::usage(format!("{error}; see `sealane list`")),
+            UnsupportedTagSize { .. } | WrongKind { .. } => Self::usage(error),
+            _ => Self::other(error),
+        }
+    }
+}

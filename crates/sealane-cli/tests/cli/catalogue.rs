@@ -1,0 +1,159 @@
+//! The commands that the catalogue drives. A new algorithm is tested here without a new line.
+
+use crate::sandbox::{Sandbox, failed, plaintext, succeeded};
+use sealane::{Aead, AeadKey, Algorithm, Backend, Kind, Mac, MacKey, Nonce, Status, catalogue};
+
+fn key_and_nonce(algorithm: &Algorithm) -> (Vec<u8>, Vec<u8>) {
+    (
+        vec![0xab; algorithm.key_size()],
+        vec![0xcd; algorithm.nonce_size()],
+    )
+}
+
+fn raw(operation: &str, algorithm: &Algorithm, options: &str) -> String {
+    let (key, nonce) = (
+        "AB".repeat(algorithm.key_size()),
+        "cd".repeat(algorithm.nonce_size()),
+    );
+    format!("raw {operation} -a {algorithm} --key={key} --nonce={nonce} {options}")
+}
+
+fn of_kind(kind: Kind) -> impl Iterator<Item = &'static Algorithm> {
+    catalogue::all()
+        .iter()
+        .copied()
+        .filter(move |algorithm| algorithm.kind() == kind)
+}
+
+#[test]
+fn list_shows_every_algorithm_with_its_status() {
+    let dir = Sandbox::new();
+    let json: Vec<serde_json::Value> = serde_json::from_slice(&dir.ok("list --json")).unwrap();
+    let table = dir.text("list");
+    assert_eq!(json.len(), catalogue::all().len());
+    assert_eq!(table.lines().count(), 1 + json.len());
+    for ((algorithm, entry), row) in catalogue::all().iter().zip(json).zip(table.lines().skip(1)) {
+        assert_eq!(entry["name"], algorithm.name());
+        assert_eq!(entry["status"], algorithm.status().name());
+        assert!(row.starts_with(algorithm.name()) && row.contains(algorithm.status().name()));
+    }
+}
+
+#[test]
+fn every_listed_backend_can_be_chosen_and_no_other() {
+    let dir = Sandbox::sealed();
+    let listed = dir.text("backends");
+    assert!(
+        listed
+            .lines()
+            .eq(Backend::available().map(|backend| backend.name()))
+    );
+    for name in Backend::NAMES.iter().chain(&["abacus"]) {
+        let mut command = dir.command("decrypt -k my.key -o - data.sealed");
+        let output = command.env("SEALANE_BACKEND", name).output().unwrap();
+        if listed.lines().any(|line| line == *name) {
+            assert!(succeeded(output) == plaintext());
+        } else {
+            failed(&output, 2, "SEALANE_BACKEND");
+        }
+    }
+}
+
+#[test]
+fn speed_reports_four_rates_a_size_on_the_chosen_backend() {
+    let dir = Sandbox::new();
+    let mut command = dir.command("speed HIAE hiae-mac");
+    let output = succeeded(command.env("SEALANE_BACKEND", "portable").output().unwrap());
+    let table = String::from_utf8(output).unwrap();
+    assert!(table.contains("backend portable"));
+    let rows: Vec<_> = table
+        .lines()
+        .filter(|row| row.starts_with("hiae"))
+        .collect();
+    assert_eq!(rows.len(), 6);
+    for row in rows {
+        let rates = row.split_whitespace().skip(3).map(str::parse::<f64>);
+        assert_eq!(
+            rates.flatten().filter(|rate| rate.is_finite()).count(),
+            4,
+            "{row}"
+        );
+    }
+    dir.refuses("speed rot13", 2, "rot13");
+    dir.refuses("speed --tag-size 999", 2, "tag size");
+}
+
+#[test]
+fn raw_seal_and_open_match_the_library_at_every_tag_size() {
+    let (dir, plain) = (Sandbox::new(), &plaintext()[..100]);
+    for algorithm in of_kind(Kind::Aead) {
+        let (key, nonce) = key_and_nonce(algorithm);
+        for &size in algorithm.tag_sizes() {
+            let aead = Aead::new(algorithm, &AeadKey::from_bytes(&key).unwrap()).unwrap();
+            let aead = aead.with_tag_size(size).unwrap();
+            let mut sealed = vec![0; aead.encrypted_len(plain.len())];
+            aead.encrypt(Nonce(&nonce), &[1, 2], plain, &mut sealed)
+                .unwrap();
+
+            let options = format!("--research --tag-size {size} --ad 0102");
+            assert_eq!(
+                succeeded(dir.pipe(&raw("seal", algorithm, &options), plain)),
+                sealed
+            );
+            let open = raw("open", algorithm, &options);
+            assert_eq!(succeeded(dir.pipe(&open, &sealed)), plain);
+            sealed[0] ^= 1;
+            for forged in [&sealed[..], &sealed[..1]] {
+                let output = dir.pipe(&open, forged);
+                failed(&output, 4, "sealane: ");
+                assert!(output.stdout.is_empty());
+            }
+        }
+    }
+}
+
+#[test]
+fn raw_mac_matches_the_library() {
+    let dir = Sandbox::new();
+    for algorithm in of_kind(Kind::Mac) {
+        let (key, nonce) = key_and_nonce(algorithm);
+        let mac = Mac::new(algorithm, &MacKey::from_bytes(&key).unwrap()).unwrap();
+        let tag = mac.tag(Nonce(&nonce), &plaintext()).unwrap();
+        let output = dir.pipe(&raw("mac", algorithm, "--research"), &plaintext());
+        assert_eq!(succeeded(output), tag.as_bytes());
+    }
+}
+
+#[test]
+fn research_algorithms_need_the_flag() {
+    let dir = Sandbox::new();
+    for algorithm in of_kind(Kind::Aead) {
+        let line = raw("seal", algorithm, "");
+        if algorithm.status() == Status::Research {
+            dir.refuses(&line, 2, "--research");
+            dir.refuses(&format!("speed {algorithm}"), 2, "--research");
+        } else {
+            assert!(!dir.ok(&line).is_empty());
+        }
+    }
+}
+
+#[test]
+fn raw_names_the_bad_argument() {
+    let dir = Sandbox::new();
+    let (hiae, mac) = (&catalogue::HIAE, &catalogue::HIAE_MAC);
+    dir.refuses(
+        "raw seal -a hiae --key 00 --nonce 00",
+        2,
+        "--key has 1 bytes, and hiae takes 32",
+    );
+    dir.refuses(
+        &raw("seal", hiae, "").replace("cdcd", "cd"),
+        2,
+        "--nonce has 8 bytes",
+    );
+    dir.refuses(&raw("seal", hiae, "--ad xyz"), 2, "--ad takes hex");
+    dir.refuses(&raw("seal", hiae, "--tag-size 8"), 2, "tag");
+    dir.refuses(&raw("mac", hiae, ""), 2, "hiae");
+    dir.refuses(&raw("seal", mac, ""), 2, "hiae-mac");
+}

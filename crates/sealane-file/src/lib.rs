@@ -1,0 +1,43 @@
+//! The sealane file format: authenticated encryption for data of any length, as a stream or at random.
+//!
+//! A [`Writer`] encrypts and a [`Reader`] decrypts. Both are ordinary [`std::io`] adapters, and both have a
+//! threaded call for whole files. A reader releases no byte before its tag is checked.
+//!
+//! ```
+//! use sealane_file::{Key, Reader, Secret, Writer};
+//! use std::io::{Cursor, Read, Seek, SeekFrom, Write};
+//!
+//! let secret = Secret::Key(Key::generate()?);
+//! let mut writer = Writer::new(Vec::new(), &secret)?;
+//! writer.write_all(b"high tide at noon")?;
+//! let file = writer.finish()?;
+//!
+//! let mut reader = Reader::new(Cursor::new(file), &secret)?;
+//! reader.seek(SeekFrom::End(-4))?;
+//! let mut text = String::new();
+//! reader.read_to_string(&mut text)?;
+//! assert_eq!(text, "noon");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod chunk;
+mod cipher;
+mod error;
+mod header;
+mod key_file;
+mod pipeline;
+mod reader;
+mod secret;
+mod stretch;
+mod writer;
+
+pub use chunk::CHUNK_LEN;
+pub use cipher::Cipher;
+pub use error::{Error, Result};
+pub use header::{Header, KeySource, VERSION};
+pub use key_file::{KeyFileError, MAX_KEY_FILE_LEN, parse_key_file, parse_passphrase_file};
+pub use pipeline::MAX_THREADS;
+pub use reader::Reader;
+pub use secret::{Key, Passphrase, Secret};
+pub use stretch::Argon2Params;
+pub use writer::Writer;

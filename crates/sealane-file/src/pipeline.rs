@@ -1,0 +1,195 @@
+//! Moves full chunks from a source to a sink on several threads, in order.
+//!
+//! Each thread reads a run, transforms it and writes it, so the data stays in one core's cache. Threads take turns
+//! at the source and at the sink, and overlap in everything else.
+
+use crate::chunk::{RUN_CHUNKS, Run, SEALED_CHUNK_LEN};
+use crate::{Error, Result};
+use std::io::{self, Read, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use zeroize::Zeroizing;
+
+/// The most threads that a copy uses, whatever is asked for. Each holds about half a MiB.
+pub const MAX_THREADS: usize = 16;
+
+const PAGE: usize = 4096;
+/// Where a thread's output starts after its input. Output just past input, modulo a page, makes loads wait for
+/// stores that only look related, so the two are set half a page apart.
+const OUTPUT_AT: usize = (RUN_CHUNKS * SEALED_CHUNK_LEN).next_multiple_of(PAGE) + PAGE / 2;
+
+/// How far a stream has come.
+pub(crate) struct Cursor {
+    /// The number of the next chunk.
+    pub index: u64,
+    /// The start of that chunk: input that is read and not yet transformed.
+    pub partial: Zeroizing<Vec<u8>>,
+}
+
+impl Cursor {
+    pub fn at(index: u64) -> Self {
+        // Never grows, and so leaves no copy of plaintext behind.
+        let partial = Zeroizing::new(Vec::with_capacity(SEALED_CHUNK_LEN));
+        Self { index, partial }
+    }
+
+    /// Fills the front of `buffer` with full chunks of `chunk_len` bytes and returns their length, which is 0 only
+    /// at the end of `source`. It waits for one chunk and no more, so that a slow stream keeps flowing.
+    /// The caller advances `index`.
+    pub fn read_run(
+        &mut self,
+        source: &mut impl Read,
+        chunk_len: usize,
+        buffer: &mut [u8],
+    ) -> Result<usize> {
+        let mut filled = self.partial.len();
+        buffer[..filled].copy_from_slice(&self.partial);
+        let mut verdict = Ok(());
+        while filled < chunk_len && verdict.is_ok() {
+            match source.read(&mut buffer[filled..]) {
+                Ok(0) => break,
+                Ok(len) => filled += len,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => verdict = Err(Error::Read(error)),
+            }
+        }
+        let whole = filled - filled % chunk_len;
+        self.partial.clear();
+        self.partial.extend_from_slice(&buffer[whole..filled]);
+        verdict.map(|()| whole)
+    }
+}
+
+/// Sends every full chunk of `source` through `transform` to `sink`, and leaves what follows them in `cursor`.
+///
+/// The sink gets exactly the output that precedes the first failure. That failure is returned once any read
+/// still under way has come back.
+pub(crate) fn copy(
+    source: impl Read + Send,
+    sink: impl Write + Send,
+    cursor: &mut Cursor,
+    chunk_len: usize,
+    threads: usize,
+    transform: impl Fn(u64, &[u8], &mut [u8]) -> Run + Sync,
+) -> Result<()> {
+    let pipeline = Pipeline {
+        outlet: Mutex::new(Outlet {
+            sink,
+            index: cursor.index,
+            verdict: Ok(()),
+        }),
+        inlet: Mutex::new(Inlet {
+            source,
+            cursor,
+            ended: false,
+        }),
+        turn: Condvar::new(),
+        stopped: AtomicBool::new(false),
+        chunk_len,
+        transform,
+    };
+    thread::scope(|scope| {
+        for _ in 1..threads.min(MAX_THREADS) {
+            // If the system has no more threads to give, the others do the work.
+            let _ = thread::Builder::new().spawn_scoped(scope, || pipeline.work());
+        }
+        pipeline.work();
+    });
+    std::mem::replace(&mut lock(&pipeline.outlet).verdict, Ok(()))
+}
+
+struct Inlet<'a, R> {
+    source: R,
+    cursor: &'a mut Cursor,
+    ended: bool,
+}
+
+struct Outlet<W> {
+    sink: W,
+    /// The chunk whose turn it is.
+    index: u64,
+    verdict: Result<()>,
+}
+
+struct Pipeline<'a, R, W, F> {
+    inlet: Mutex<Inlet<'a, R>>,
+    outlet: Mutex<Outlet<W>>,
+    turn: Condvar,
+    /// Set only while `outlet` is locked, so that no waiting thread misses it.
+    stopped: AtomicBool,
+    chunk_len: usize,
+    transform: F,
+}
+
+impl<R: Read, W: Write, F: Fn(u64, &[u8], &mut [u8]) -> Run> Pipeline<'_, R, W, F> {
+    fn work(&self) {
+        let _guard = StopOnPanic(self);
+        let mut memory = Zeroizing::new(vec![0; 2 * OUTPUT_AT + PAGE]);
+        let aligned = memory.as_ptr().addr().wrapping_neg() % PAGE;
+        let (input, output) = memory[aligned..].split_at_mut(OUTPUT_AT);
+        let input = &mut input[..RUN_CHUNKS * self.chunk_len];
+        while let Some((first, read)) = self.read(input) {
+            let (count, run) = match read {
+                Ok(len) => (
+                    len / self.chunk_len,
+                    (self.transform)(first, &input[..len], output),
+                ),
+                Err(error) => (0, Run::failed(error)),
+            };
+            self.write(first, count, &output[..run.len], run.verdict);
+        }
+    }
+
+    /// The number of the next run's first chunk, and the run's length.
+    fn read(&self, buffer: &mut [u8]) -> Option<(u64, Result<usize>)> {
+        let inlet = &mut *self.inlet.lock().ok()?;
+        if inlet.ended || self.stopped.load(Ordering::Relaxed) {
+            return None;
+        }
+        let cursor = &mut *inlet.cursor;
+        let first = cursor.index;
+        let read = cursor.read_run(&mut inlet.source, self.chunk_len, buffer);
+        match read {
+            Ok(0) | Err(_) => inlet.ended = true,
+            Ok(len) => cursor.index += (len / self.chunk_len) as u64,
+        }
+        (!matches!(read, Ok(0))).then_some((first, read))
+    }
+
+    fn write(&self, first: u64, count: usize, bytes: &[u8], verdict: Result<()>) {
+        let running = || !self.stopped.load(Ordering::Relaxed);
+        let waiting = |outlet: &mut Outlet<W>| outlet.index != first && running();
+        let Ok(mut outlet) = self.turn.wait_while(lock(&self.outlet), waiting) else {
+            return;
+        };
+        if !running() {
+            return;
+        }
+        let written = outlet.sink.write_all(bytes).map_err(Error::Write);
+        outlet.verdict = written.and(verdict);
+        outlet.index += count as u64;
+        if outlet.verdict.is_err() {
+            self.stopped.store(true, Ordering::Relaxed);
+        }
+        drop(outlet);
+        self.turn.notify_all();
+    }
+}
+
+/// Releases the threads that would wait for ever for the turn of one that panicked.
+struct StopOnPanic<'p, 'a, R, W, F>(&'p Pipeline<'a, R, W, F>);
+
+impl<R, W, F> Drop for StopOnPanic<'_, '_, R, W, F> {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            let _outlet = lock(&self.0.outlet);
+            self.0.stopped.store(true, Ordering::Relaxed);
+            self.0.turn.notify_all();
+        }
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,299 @@
+//! Decrypting, in order or at random.
+
+use crate::chunk::{
+    CHUNK_LEN, ChunkCipher, Extent, PREAMBLE_LEN, RUN_CHUNKS, SALT_LEN, SEALED_CHUNK_LEN,
+};
+use crate::header::read_field;
+use crate::pipeline::{self, Cursor};
+use crate::{Error, Header, Result, Secret};
+use sealane::Backend;
+use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use subtle::ConstantTimeEq;
+use zeroize::Zeroizing;
+
+/// Decrypts a file, and seeks in it if its source can.
+///
+/// Every byte that it gives is authentic, and it reports the end only after opening the last chunk. A bad chunk
+/// fails every read that reaches it; the chunks around it stay readable by seeking. It fetches only the chunks
+/// that a read touches, so large reads are the fast ones.
+pub struct Reader<R> {
+    source: R,
+    header: Header,
+    cipher: ChunkCipher,
+    /// The chunk after those in `sealed[waiting]`.
+    cursor: Cursor,
+    sealed: Vec<u8>,
+    /// The full chunks in `sealed` that are fetched and not yet opened.
+    waiting: Range<usize>,
+    plain: Zeroizing<Vec<u8>>,
+    /// The part of the plaintext that `plain` holds.
+    window: Range<u64>,
+    /// Whether `window` is the last chunk.
+    ended: bool,
+    proved_len: Option<u64>,
+    position: u64,
+    layout: Option<Layout>,
+    /// Set while the source stands at an unknown place, after a seek that failed.
+    lost: bool,
+}
+
+/// Where the file lies in a source that can seek.
+#[derive(Clone, Copy)]
+struct Layout {
+    origin: u64,
+    extent: Extent,
+}
+
+/// Where chunk `index` starts in the plaintext.
+fn chunk_start(index: u64) -> u64 {
+    index * CHUNK_LEN as u64
+}
+
+impl<R: Read> Reader<R> {
+    /// Reads the header from `source` and checks `secret` against it.
+    pub fn new(mut source: R, secret: &Secret) -> Result<Self> {
+        let header = Header::read_from(&mut source)?;
+        Self::after_header(source, header, secret, Backend::best())
+    }
+
+    /// As [`new`](Self::new), for a caller that has just taken `header` from `source`: to learn which secret to
+    /// ask for, or to hold the Argon2 cost to a limit of its own.
+    pub fn after_header(
+        mut source: R,
+        header: Header,
+        secret: &Secret,
+        backend: Backend,
+    ) -> Result<Self> {
+        let preamble: [u8; PREAMBLE_LEN] = read_field(&mut source, header.encoded_len())?;
+        let (salt, commitment) = preamble.split_at(SALT_LEN);
+        let cipher = ChunkCipher::derive(&header, secret, salt, backend)?;
+        if !bool::from(commitment.ct_eq(&cipher.commitment)) {
+            return Err(match secret {
+                Secret::Key(_) => Error::WrongKey,
+                Secret::Passphrase(_) => Error::WrongPassphrase,
+            });
+        }
+        Ok(Self {
+            source,
+            header,
+            cipher,
+            cursor: Cursor::at(0),
+            sealed: Vec::new(),
+            waiting: 0..0,
+            plain: Zeroizing::default(),
+            window: 0..0,
+            ended: false,
+            proved_len: None,
+            position: 0,
+            layout: None,
+            lost: false,
+        })
+    }
+
+    /// The file's header, which the key has proved authentic.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// Decrypts the rest of the file into `sink` on up to `threads` threads, the caller's among them, and returns
+    /// the number of bytes written. After a failure the sink holds an authentic prefix.
+    pub fn copy_to(mut self, mut sink: impl Write + Send, threads: usize) -> Result<u64>
+    where
+        R: Send,
+    {
+        let start = self.position;
+        // What earlier reads and seeks left behind comes first, up to a chunk boundary.
+        while self.lost || self.position != chunk_start(self.cursor.index) {
+            if self.copy_some(&mut sink, CHUNK_LEN as u64)? == 0 {
+                break;
+            }
+        }
+        if !self.ended {
+            let open = |first, sealed: &_, out: &mut _| self.cipher.open_run(first, sealed, out);
+            let (source, cursor) = (&mut self.source, &mut self.cursor);
+            pipeline::copy(source, &mut sink, cursor, SEALED_CHUNK_LEN, threads, open)?;
+            self.position = chunk_start(self.cursor.index);
+            self.open_last()?;
+        }
+        self.copy_some(&mut sink, CHUNK_LEN as u64)?;
+        sink.flush().map_err(Error::Write)?;
+        Ok(self.position - start)
+    }
+
+    fn copy_some(&mut self, sink: &mut impl Write, limit: u64) -> Result<u64> {
+        let bytes = self.peek(limit)?;
+        let len = limit.min(bytes.len() as u64);
+        sink.write_all(&bytes[..len as usize])
+            .map_err(Error::Write)?;
+        self.position += len;
+        Ok(len)
+    }
+
+    /// Plaintext from the position on, for a caller who wants `wanted` bytes. It is empty only at the end.
+    fn peek(&mut self, wanted: u64) -> Result<&[u8]> {
+        if self.lost {
+            return Err(Error::Read(io::Error::other("the last seek failed")));
+        }
+        while self.position >= self.window.end {
+            if self.ended {
+                return Ok(&[]);
+            }
+            let span = wanted.saturating_add(self.position % CHUNK_LEN as u64);
+            let chunks = span.div_ceil(CHUNK_LEN as u64).clamp(1, RUN_CHUNKS as u64);
+            self.open_more(chunks as usize)?;
+        }
+        let Range { start, end } = self.window;
+        Ok(&self.plain[(self.position - start) as usize..(end - start) as usize])
+    }
+
+    /// Moves the window on by up to `chunks` chunks. A bad one stays waiting, and fails the next call too.
+    fn open_more(&mut self, chunks: usize) -> Result<()> {
+        if self.waiting.is_empty() {
+            let room = chunks * SEALED_CHUNK_LEN;
+            self.sealed.resize(self.sealed.len().max(room), 0);
+            let buffer = &mut self.sealed[..room];
+            let len = (self.cursor).read_run(&mut self.source, SEALED_CHUNK_LEN, buffer)?;
+            if len == 0 {
+                return self.open_last();
+            }
+            self.waiting = 0..len;
+            self.cursor.index += (len / SEALED_CHUNK_LEN) as u64;
+        }
+        let count = self.waiting.len() / SEALED_CHUNK_LEN;
+        let first = self.cursor.index - count as u64;
+        self.empty_window(first, count);
+        let sealed = &self.sealed[self.waiting.clone()];
+        let run = self.cipher.open_run(first, sealed, &mut self.plain);
+        self.window.end += run.len as u64;
+        self.waiting.start += run.len / CHUNK_LEN * SEALED_CHUNK_LEN;
+        if run.len == 0 { run.verdict } else { Ok(()) }
+    }
+
+    fn open_last(&mut self) -> Result<()> {
+        self.empty_window(self.cursor.index, 1);
+        let Cursor { index, partial } = &self.cursor;
+        self.window.end += self.cipher.open_last(*index, partial, &mut self.plain)? as u64;
+        self.ended = true;
+        self.proved_len = Some(self.window.end);
+        Ok(())
+    }
+
+    /// Starts the window anew at chunk `first`, with room for `count` chunks.
+    fn empty_window(&mut self, first: u64, count: usize) {
+        self.window = chunk_start(first)..chunk_start(first);
+        if self.plain.len() < count * CHUNK_LEN {
+            // Replaced, not grown, so that the old buffer is wiped.
+            self.plain = Zeroizing::new(vec![0; count * CHUNK_LEN]);
+        }
+    }
+}
+
+impl<R: Read + Seek> Reader<R> {
+    /// The length of the plaintext, proved by opening the last chunk.
+    pub fn plaintext_len(&mut self) -> Result<u64> {
+        if let Some(len) = self.proved_len {
+            return Ok(len);
+        }
+        let position = self.position;
+        self.move_to(u64::MAX)?;
+        let opened = self.peek(0).map(drop);
+        let len = self.window.end;
+        self.move_to(position)?;
+        opened.map(|()| len)
+    }
+
+    /// Decrypts `len` bytes from `start` into `sink`, or as many as there are, and returns their number.
+    /// A range that reaches the end of the file first proves that end.
+    pub fn copy_range(&mut self, start: u64, len: u64, mut sink: impl Write) -> Result<u64> {
+        let extent = self.layout()?.extent;
+        let mut end = start.saturating_add(len);
+        if end >= extent.plaintext_len().unwrap_or(extent.full_len()) {
+            let len = self.plaintext_len()?;
+            if start > len {
+                return Err(Error::RangePastEnd { start, len });
+            }
+            end = end.min(len);
+        }
+        self.move_to(start)?;
+        while self.position < end && self.copy_some(&mut sink, end - self.position)? > 0 {}
+        sink.flush().map_err(Error::Write)?;
+        Ok(self.position - start)
+    }
+
+    fn layout(&mut self) -> Result<Layout> {
+        if let Some(layout) = self.layout {
+            return Ok(layout);
+        }
+        let here = self.source.stream_position().map_err(Error::Read)?;
+        let taken = self.cipher.offset(self.cursor.index) + self.cursor.partial.len() as u64;
+        let origin = here.saturating_sub(taken);
+        let end = self.source.seek(SeekFrom::End(0)).map_err(Error::Read)?;
+        let extent = Extent::of(end.saturating_sub(origin), self.cipher.offset(0));
+        let layout = *self.layout.insert(Layout { origin, extent });
+        self.seek_source(here)?;
+        Ok(layout)
+    }
+
+    fn move_to(&mut self, position: u64) -> Result<()> {
+        let in_window = (self.window.start..=self.window.end).contains(&position);
+        if self.lost || !in_window {
+            let Layout { origin, extent } = self.layout()?;
+            // From past the end, a read still goes through the last chunk.
+            let index = extent.full_chunks.min(position / CHUNK_LEN as u64);
+            self.seek_source(origin + self.cipher.offset(index))?;
+            self.cursor.index = index;
+            self.cursor.partial.clear();
+            self.waiting = 0..0;
+            self.ended = false;
+            self.empty_window(index, 0);
+        }
+        self.position = position;
+        Ok(())
+    }
+
+    fn seek_source(&mut self, offset: u64) -> Result<()> {
+        let sought = self.source.seek(SeekFrom::Start(offset));
+        self.lost = sought.is_err();
+        sought.map(drop).map_err(Error::Read)
+    }
+}
+
+impl<R: Read> Read for Reader<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if buffer.is_empty() {
+            return Ok(0);
+        }
+        let len = self.peek(buffer.len() as u64)?.read(buffer)?;
+        self.consume(len);
+        Ok(len)
+    }
+}
+
+impl<R: Read> BufRead for Reader<R> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        Ok(self.peek(1)?)
+    }
+
+    fn consume(&mut self, len: usize) {
+        let held = self.window.end.saturating_sub(self.position);
+        self.position += held.min(len as u64);
+    }
+}
+
+impl<R: Read + Seek> Seek for Reader<R> {
+    fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
+        let position = match target {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::Current(step) => self.position.checked_add_signed(step),
+            SeekFrom::End(step) => self.plaintext_len()?.checked_add_signed(step),
+        };
+        let outside = || io::Error::new(io::ErrorKind::InvalidInput, "seek outside 0 to 2^64");
+        self.move_to(position.ok_or_else(outside)?)?;
+        Ok(self.position)
+    }
+
+    fn stream_position(&mut self) -> io::Result<u64> {
+        Ok(self.position)
+    }
+}
