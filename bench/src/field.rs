@@ -1,0 +1,134 @@
+//! Who takes part in a run, and their rows for one size.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use sealane::Backend;
+
+use crate::contestant::{Contestant, Mode, Operation};
+use crate::limit::{self, Limit};
+use crate::options::{Options, matches};
+use crate::race::{self, Runner};
+use crate::report::Row;
+use crate::trial::Trial;
+use crate::workload::{Size, Workload};
+use crate::{peers, subject};
+
+pub struct Field {
+    /// Includes all of sealane's, which check the peers even when they are not timed.
+    contestants: Vec<Contestant>,
+    limit: Option<Limit>,
+}
+
+impl Field {
+    /// Refuses a crippled peer or an unknown name, and reports whoever is missing.
+    pub fn gather(options: &Options, backend: Backend) -> Result<Self> {
+        let peer_names = peers::ALL.iter().map(|peer| peer.name);
+        let implementations = [subject::NAME, limit::NAME].into_iter().chain(peer_names);
+        require_known(
+            "implementation",
+            &options.implementation,
+            implementations.collect(),
+        )?;
+
+        let (mut contestants, skipped) = subject::contestants(backend)?;
+        for algorithm in skipped {
+            if options.wants_implementation(subject::NAME)
+                && options.wants_algorithm(algorithm.name())
+            {
+                eprintln!(
+                    "missing: sealane/{algorithm}: its kind, {}, is not timed",
+                    algorithm.kind()
+                );
+            }
+        }
+        for peer in peers::ALL
+            .iter()
+            .filter(|peer| options.wants_implementation(peer.name))
+        {
+            let refusal = || format!("refusing to time a crippled {}", peer.name);
+            match peer.enter {
+                Some(enter) => contestants.extend(enter().with_context(refusal)?),
+                None => eprintln!("missing: {} is not part of this build", peer.name),
+            }
+        }
+        let algorithms = contestants
+            .iter()
+            .map(|c| c.algorithm)
+            .chain([limit::ALGORITHM]);
+        require_known("algorithm", &options.algorithm, algorithms.collect())?;
+
+        let wants_limit = options.wants(limit::NAME, limit::ALGORITHM, Mode::Batch)
+            && options.operation.contains(&Operation::Seal);
+        let limit = Limit::detect().filter(|_| wants_limit);
+        if wants_limit && limit.is_none() {
+            eprintln!("missing: limit needs a CPU with AES instructions");
+        }
+        Ok(Self { contestants, limit })
+    }
+
+    /// Checks, then times, everything that the options select.
+    pub fn measure(&self, options: &Options, size: Size) -> Result<Vec<Row>> {
+        let mut workload = Workload::new(size, options.output_offset);
+        let row = |implementation: &str, algorithm: &str, operation, mode| Row {
+            implementation: implementation.into(),
+            algorithm: algorithm.into(),
+            operation,
+            mode,
+            size: size.to_string(),
+            gbps: 0.0,
+        };
+
+        let mut trials = Vec::new();
+        for c in &self.contestants {
+            if options.wants(c.implementation, c.algorithm, c.mode) {
+                let name = || {
+                    format!(
+                        "{}/{} ({:?}) at size {size}",
+                        c.implementation, c.algorithm, c.mode
+                    )
+                };
+                let trial = Trial::checked(c, self.reference(c.algorithm), &mut workload);
+                trials.push((c, trial.with_context(name)?));
+            }
+        }
+        let mut runners = Vec::new();
+        for (c, trial) in &trials {
+            for &operation in &options.operation {
+                let row = row(c.implementation, c.algorithm, operation, c.mode);
+                runners.push(Runner::new(row, move |load, passes| {
+                    trial.time(operation, load, passes)
+                }));
+            }
+        }
+        if let Some(limit) = self.limit {
+            let row = row(limit::NAME, limit::ALGORITHM, Operation::Seal, Mode::Batch);
+            runners.push(Runner::new(row, move |load, passes| {
+                Ok(limit.time(load.bytes() * passes))
+            }));
+        }
+        ensure!(!runners.is_empty(), "no row passes all the filters");
+        race::run(runners, &mut workload, Duration::from_millis(options.time))
+    }
+
+    fn reference(&self, algorithm: &str) -> Option<&Contestant> {
+        let wanted = (subject::NAME, algorithm, Mode::Single);
+        self.contestants
+            .iter()
+            .find(|c| (c.implementation, c.algorithm, c.mode) == wanted)
+    }
+}
+
+fn require_known(what: &str, patterns: &[String], mut names: Vec<&str>) -> Result<()> {
+    names.sort_unstable();
+    names.dedup();
+    for pattern in patterns {
+        let known = names.iter().any(|name| matches(pattern, name));
+        ensure!(
+            known,
+            "no {what} matches {pattern:?}; this run has {}",
+            names.join(", ")
+        );
+    }
+    Ok(())
+}

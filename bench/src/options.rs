@@ -1,0 +1,84 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::Parser;
+
+use crate::contestant::{Mode, Operation};
+use crate::workload::Size;
+
+/// Times sealane against other libraries, in Gbit/s of plaintext on one core.
+///
+/// Filters take comma-separated lists. SEALANE_BACKEND chooses sealane's backend.
+#[derive(Parser)]
+pub struct Options {
+    /// sealane, limit or a peer [default: all]
+    #[arg(short, long, value_delimiter = ',')]
+    pub implementation: Vec<String>,
+
+    /// An algorithm's name, or the start of one followed by * [default: all]
+    #[arg(short, long, value_delimiter = ',')]
+    pub algorithm: Vec<String>,
+
+    #[arg(short, long, value_delimiter = ',', default_value = "seal,open")]
+    pub operation: Vec<Operation>,
+
+    #[arg(short, long, value_delimiter = ',', default_value = "single,batch")]
+    pub mode: Vec<Mode>,
+
+    /// Bytes per message, imix, mixed or skewed
+    #[arg(
+        short,
+        long,
+        value_delimiter = ',',
+        default_value = "64,256,1536,2048,16384,imix,mixed"
+    )]
+    pub size: Vec<Size>,
+
+    /// Milliseconds per row and size
+    #[arg(short, long, value_name = "MS", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
+    pub time: u64,
+
+    /// Put each output this far past its input, modulo 4096; 64 is bad [default: well placed]
+    #[arg(long, value_name = "BYTES")]
+    pub output_offset: Option<usize>,
+
+    /// Print a JSON list of rows
+    #[arg(long, group = "report")]
+    pub json: bool,
+
+    /// Print each batch's speed over that of single calls
+    #[arg(long, group = "report")]
+    pub gain: bool,
+
+    /// Print another build's speed over this one's, and fail where it is more than 5% slower
+    #[arg(long, value_name = "PROGRAM", group = "report")]
+    pub versus: Option<PathBuf>,
+}
+
+impl Options {
+    pub fn wants_implementation(&self, name: &str) -> bool {
+        admits(&self.implementation, name)
+    }
+
+    pub fn wants_algorithm(&self, name: &str) -> bool {
+        admits(&self.algorithm, name)
+    }
+
+    pub fn wants(&self, implementation: &str, algorithm: &str, mode: Mode) -> bool {
+        self.wants_implementation(implementation)
+            && self.wants_algorithm(algorithm)
+            && self.mode.contains(&mode)
+    }
+}
+
+fn admits(patterns: &[String], name: &str) -> bool {
+    patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, name))
+}
+
+pub fn matches(pattern: &str, name: &str) -> bool {
+    let pattern = pattern.to_ascii_lowercase();
+    pattern
+        .strip_suffix('*')
+        .map_or(name == pattern, |start| name.starts_with(start))
+}

@@ -1,0 +1,160 @@
+//! sealane's contestants: the whole catalogue, in every mode.
+
+use anyhow::Result;
+use arrayvec::ArrayVec;
+use clap::ValueEnum;
+use sealane::{
+    Aead, AeadKey, Algorithm, Backend, DecryptJob, EncryptJob, Kind, Mac, MacKey, Nonce, Tag,
+    catalogue, decrypt_batch, encrypt_batch,
+};
+
+use crate::contestant::{Cipher, Contestant, Form, Mode};
+use crate::workload::{MAX_MESSAGES, Message, key};
+
+pub const NAME: &str = "sealane";
+
+/// The contestants, and the algorithms of a kind that the benchmark cannot call.
+pub fn contestants(backend: Backend) -> Result<(Vec<Contestant>, Vec<&'static Algorithm>)> {
+    let (mut contestants, mut skipped) = (Vec::new(), Vec::new());
+    for &algorithm in catalogue::all() {
+        let key = key(algorithm.key_size());
+        match algorithm.kind() {
+            Kind::Aead => {
+                let aead = Aead::new(algorithm, &AeadKey::from_bytes(key)?)?;
+                contestants.extend(in_every_mode(algorithm, aead.with_backend(backend)));
+            }
+            Kind::Mac => {
+                let mac = Mac::new(algorithm, &MacKey::from_bytes(key)?)?;
+                contestants.extend(in_every_mode(algorithm, mac.with_backend(backend)));
+            }
+            _ => skipped.push(algorithm),
+        }
+    }
+    Ok((contestants, skipped))
+}
+
+fn in_every_mode<K: Keyed>(
+    algorithm: &'static Algorithm,
+    keyed: K,
+) -> impl Iterator<Item = Contestant> {
+    Mode::value_variants().iter().map(move |&mode| {
+        let caller = Caller {
+            keyed: keyed.clone(),
+            nonce_len: algorithm.nonce_size(),
+            mode,
+        };
+        Contestant::new(NAME, algorithm.name(), mode, caller)
+    })
+}
+
+/// The calls in which an `Aead` and a `Mac` differ.
+trait Keyed: Clone + 'static {
+    const FORM: Form;
+    fn output_len(&self, plaintext_len: usize) -> usize;
+    fn seal_one(&self, message: &mut Message) -> bool;
+    fn open_one(&self, message: &mut Message) -> bool;
+    fn seal_job<'a>(&'a self, message: &'a mut Message) -> EncryptJob<'a>;
+    fn open_job<'a>(&'a self, message: &'a mut Message) -> DecryptJob<'a>;
+}
+
+impl Keyed for Aead {
+    const FORM: Form = Form::Copying;
+
+    fn output_len(&self, plaintext_len: usize) -> usize {
+        self.encrypted_len(plaintext_len)
+    }
+
+    fn seal_one(&self, m: &mut Message) -> bool {
+        self.encrypt(Nonce(m.nonce), m.ad, m.input, m.output)
+            .is_ok()
+    }
+
+    fn open_one(&self, m: &mut Message) -> bool {
+        self.decrypt(Nonce(m.nonce), m.ad, m.input, m.output)
+            .is_ok()
+    }
+
+    fn seal_job<'a>(&'a self, m: &'a mut Message) -> EncryptJob<'a> {
+        EncryptJob::new(self, Nonce(m.nonce), m.ad, m.input, m.output)
+    }
+
+    fn open_job<'a>(&'a self, m: &'a mut Message) -> DecryptJob<'a> {
+        DecryptJob::new(self, Nonce(m.nonce), m.ad, m.input, m.output)
+    }
+}
+
+impl Keyed for Mac {
+    const FORM: Form = Form::Mac;
+
+    fn output_len(&self, _: usize) -> usize {
+        self.tag_size()
+    }
+
+    fn seal_one(&self, m: &mut Message) -> bool {
+        let tag = self.tag(Nonce(m.nonce), m.input);
+        tag.map(|tag| m.output.copy_from_slice(tag.as_bytes()))
+            .is_ok()
+    }
+
+    fn open_one(&self, m: &mut Message) -> bool {
+        let (data, tag) = m.input.split_at(m.input.len() - self.tag_size());
+        Tag::from_bytes(tag)
+            .and_then(|tag| self.verify(Nonce(m.nonce), data, &tag))
+            .is_ok()
+    }
+
+    fn seal_job<'a>(&'a self, m: &'a mut Message) -> EncryptJob<'a> {
+        EncryptJob::mac(self, Nonce(m.nonce), m.input, m.output)
+    }
+
+    fn open_job<'a>(&'a self, m: &'a mut Message) -> DecryptJob<'a> {
+        let (data, tag) = m.input.split_at(m.input.len() - self.tag_size());
+        DecryptJob::mac(self, Nonce(m.nonce), data, tag)
+    }
+}
+
+struct Caller<K> {
+    keyed: K,
+    nonce_len: usize,
+    mode: Mode,
+}
+
+impl<K: Keyed> Cipher for Caller<K> {
+    fn nonce_len(&self) -> usize {
+        self.nonce_len
+    }
+
+    fn sealed_len(&self, plaintext_len: usize) -> usize {
+        self.keyed.output_len(plaintext_len)
+    }
+
+    fn seal(&self, messages: &mut [Message]) -> bool {
+        let (keyed, mut messages) = (&self.keyed, messages.iter_mut());
+        match self.mode {
+            Mode::Single => messages.all(|m| keyed.seal_one(m)),
+            Mode::BatchOfOne => messages.all(|m| encrypt_batch(&mut [keyed.seal_job(m)]).is_ok()),
+            Mode::Batch => {
+                let mut jobs = ArrayVec::<_, MAX_MESSAGES>::new();
+                messages.for_each(|m| jobs.push(keyed.seal_job(m)));
+                encrypt_batch(&mut jobs).is_ok()
+            }
+        }
+    }
+
+    fn open(&self, messages: &mut [Message]) -> bool {
+        let (keyed, mut messages) = (&self.keyed, messages.iter_mut());
+        match self.mode {
+            Mode::Single => messages.all(|m| keyed.open_one(m)),
+            Mode::BatchOfOne => messages.all(|m| decrypt_batch(&mut [keyed.open_job(m)]).is_ok()),
+            Mode::Batch => {
+                let mut jobs = ArrayVec::<_, MAX_MESSAGES>::new();
+                messages.for_each(|m| jobs.push(keyed.open_job(m)));
+                decrypt_batch(&mut jobs).is_ok()
+            }
+        }
+    }
+
+    fn form(&self) -> Form {
+        K::FORM
+    }
+}
