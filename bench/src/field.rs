@@ -1,5 +1,6 @@
-//! Who takes part in a run, and their rows for one size.
+//! Who takes part in a run, and their rows.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -8,7 +9,7 @@ use sealane::Backend;
 use crate::contestant::{Contestant, Mode, Operation};
 use crate::limit::{self, Limit};
 use crate::options::{Options, matches};
-use crate::race::{self, Runner};
+use crate::race::{self, Heat, Runner};
 use crate::report::Row;
 use crate::trial::Trial;
 use crate::workload::{Size, Workload};
@@ -68,7 +69,15 @@ impl Field {
     }
 
     /// Checks, then times, everything that the options select.
-    pub fn measure(&self, options: &Options, size: Size) -> Result<Vec<Row>> {
+    pub fn measure(&self, options: &Options) -> Result<Vec<Row>> {
+        let heats = options.size.iter().map(|&size| self.heat(options, size));
+        race::run(
+            heats.collect::<Result<_>>()?,
+            Duration::from_millis(options.time),
+        )
+    }
+
+    fn heat(&self, options: &Options, size: Size) -> Result<Heat<'_>> {
         let mut workload = Workload::new(size, options.output_offset);
         let row = |implementation: &str, algorithm: &str, operation, mode| Row {
             implementation: implementation.into(),
@@ -79,26 +88,20 @@ impl Field {
             gbps: 0.0,
         };
 
-        let mut trials = Vec::new();
-        for c in &self.contestants {
-            if options.wants(c.implementation, c.algorithm, c.mode) {
-                let name = || {
-                    format!(
-                        "{}/{} ({:?}) at size {size}",
-                        c.implementation, c.algorithm, c.mode
-                    )
-                };
-                let trial = Trial::checked(c, self.reference(c.algorithm), &mut workload);
-                trials.push((c, trial.with_context(name)?));
-            }
-        }
         let mut runners = Vec::new();
-        for (c, trial) in &trials {
+        let wanted = |c: &&Contestant| options.wants(c.implementation, c.algorithm, c.mode);
+        for c in self.contestants.iter().filter(wanted) {
+            let (implementation, algorithm, mode) = (c.implementation, c.algorithm, c.mode);
+            let trial = Trial::checked(c, self.reference(algorithm), &mut workload)
+                .with_context(|| format!("{implementation}/{algorithm} ({mode:?}), size {size}"))?;
+            let trial = Rc::new(trial);
             for &operation in &options.operation {
-                let row = row(c.implementation, c.algorithm, operation, c.mode);
-                runners.push(Runner::new(row, move |load, passes| {
-                    trial.time(operation, load, passes)
-                }));
+                let trial = Rc::clone(&trial);
+                let timer = move |load: &mut _, passes| trial.time(operation, load, passes);
+                runners.push(Runner::new(
+                    row(implementation, algorithm, operation, mode),
+                    timer,
+                ));
             }
         }
         if let Some(limit) = self.limit {
@@ -108,7 +111,7 @@ impl Field {
             }));
         }
         ensure!(!runners.is_empty(), "no row passes all the filters");
-        race::run(runners, &mut workload, Duration::from_millis(options.time))
+        Ok(Heat { workload, runners })
     }
 
     fn reference(&self, algorithm: &str) -> Option<&Contestant> {

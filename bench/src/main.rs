@@ -41,10 +41,7 @@ fn run(options: &Options) -> Result<()> {
         return versus::compare(other);
     }
 
-    let mut rows = Vec::new();
-    for &size in &options.size {
-        rows.extend(field.measure(options, size)?);
-    }
+    let rows = field.measure(options)?;
     print(&if options.json {
         report::json(&rows)?
     } else if options.gain {

@@ -1,5 +1,4 @@
-//! Interleaves the rows of one size in short turns, so that a change in the machine's speed
-//! reaches all of them alike.
+//! Interleaves all rows in short turns, so that a change in the machine's speed reaches them alike.
 
 use std::time::{Duration, Instant};
 
@@ -43,33 +42,43 @@ impl<'a> Runner<'a> {
     }
 }
 
+/// The runners of one size, and the buffers that they share.
+pub struct Heat<'a> {
+    pub workload: Workload,
+    pub runners: Vec<Runner<'a>>,
+}
+
 /// Gives each runner about `time_per_row`, and returns its row with the median of its turns.
-pub fn run(
-    mut runners: Vec<Runner>,
-    workload: &mut Workload,
-    time_per_row: Duration,
-) -> Result<Vec<Row>> {
+pub fn run(mut heats: Vec<Heat>, time_per_row: Duration) -> Result<Vec<Row>> {
     // These turns only find the number of passes.
-    for runner in &mut runners {
-        runner.take_turn(workload)?;
-        runner.take_turn(workload)?;
+    for Heat { workload, runners } in &mut heats {
+        for runner in runners {
+            runner.take_turn(workload)?;
+            runner.take_turn(workload)?;
+        }
     }
     let mut allowance = Duration::ZERO;
     while allowance < time_per_row {
         allowance += TURN;
-        // A runner whose one pass outlasts a turn sits out until the others have caught up.
-        for runner in runners.iter_mut().filter(|runner| runner.spent < allowance) {
-            let start = Instant::now();
-            let gbps = runner.take_turn(workload)?;
-            runner.gbps.push(gbps);
-            runner.spent += start.elapsed();
+        for Heat { workload, runners } in &mut heats {
+            // A runner whose one pass outlasts a turn sits out until the others have caught up.
+            for runner in runners.iter_mut().filter(|runner| runner.spent < allowance) {
+                let start = Instant::now();
+                let gbps = runner.take_turn(workload)?;
+                runner.gbps.push(gbps);
+                runner.spent += start.elapsed();
+            }
         }
     }
     let finish = |runner: Runner| Row {
         gbps: median(runner.gbps),
         ..runner.row
     };
-    Ok(runners.into_iter().map(finish).collect())
+    Ok(heats
+        .into_iter()
+        .flat_map(|heat| heat.runners)
+        .map(finish)
+        .collect())
 }
 
 pub fn median(mut values: Vec<f64>) -> f64 {
