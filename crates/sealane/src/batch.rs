@@ -37,14 +37,14 @@ use crate::{Aead, Error, InOut, Mac, Nonce, Result};
 /// # Ok::<(), sealane::Error>(())
 /// ```
 pub fn encrypt_batch(jobs: &mut [EncryptJob<'_>]) -> Result<()> {
-    run_batch(jobs, |job| &mut job.job.message);
-    jobs.iter().try_for_each(|job| job.job.outcome())
+    run_batch(jobs, |job| job.job.pending());
+    jobs.iter().try_for_each(|job| job.job.outcome().map(drop))
 }
 
 /// Like [`encrypt_batch`]. Each job gets its own verdict, and a wrong tag zeroes that output alone.
 pub fn decrypt_batch(jobs: &mut [DecryptJob<'_>]) -> Result<()> {
-    run_batch(jobs, |job| &mut job.0.message);
-    jobs.iter().try_for_each(|job| job.0.outcome())
+    run_batch(jobs, |job| job.0.pending());
+    jobs.iter().try_for_each(|job| job.0.outcome().map(drop))
 }
 
 /// One message for [`encrypt_batch`]. A wrong size becomes the job's result. It runs at most once.
@@ -117,8 +117,7 @@ impl<'a> EncryptJob<'a> {
     /// The bytes written: the ciphertext, and the tag unless it is detached.
     #[inline]
     pub fn result(&self) -> Result<usize> {
-        self.job.outcome()?;
-        let message = &self.job.message;
+        let message = self.job.outcome()?;
         Ok(message.data.len()
             + if self.tag_attached {
                 message.tag.len()
@@ -129,7 +128,7 @@ impl<'a> EncryptJob<'a> {
 
     #[inline]
     pub(crate) fn run(&mut self) -> Result<usize> {
-        self.job.message.run();
+        self.job.run();
         self.result()
     }
 }
@@ -190,12 +189,12 @@ impl<'a> DecryptJob<'a> {
     /// The bytes of plaintext, if the message is authentic.
     #[inline]
     pub fn result(&self) -> Result<usize> {
-        self.0.outcome().map(|()| self.0.message.data.len())
+        self.0.outcome().map(|message| message.data.len())
     }
 
     #[inline]
     pub(crate) fn run(&mut self) -> Result<usize> {
-        self.0.message.run();
+        self.0.run();
         self.result()
     }
 }
@@ -234,11 +233,8 @@ fn tag_start(cipher: &Aead, actual: usize) -> Result<usize> {
         .ok_or(Error::TooShort { needed, actual })
 }
 
-struct Job<'a, D: Direction> {
-    message: Message<'a, D>,
-    /// Why the message has no verdict from a kernel.
-    obstacle: Error,
-}
+/// A message, or why it was refused.
+struct Job<'a, D: Direction>(Result<Message<'a, D>>);
 
 impl<'a, D: Direction> Job<'a, D> {
     #[inline(always)]
@@ -248,29 +244,21 @@ impl<'a, D: Direction> Job<'a, D> {
         ad: &'a [u8],
         buffers: Result<(InOut<'a>, D::Tag<'a>)>,
     ) -> Self {
-        let checked = buffers.and_then(|(data, tag)| {
+        Self(buffers.and_then(|(data, tag)| {
             instance.check_nonce(nonce)?;
             instance
                 .algorithm
                 .check_lengths(ad.len() as u64, data.len() as u64)?;
-            Ok((data, tag))
-        });
-        let ((data, tag), verdict, obstacle) = match checked {
-            Ok(buffers) => (buffers, Verdict::Pending, Error::NotRun),
-            Err(error) => (Default::default(), Verdict::Refused, error),
-        };
-        let (keyed, Nonce(nonce)) = (&instance.keyed, nonce);
-        Self {
-            message: Message {
+            let (keyed, Nonce(nonce), verdict) = (&instance.keyed, nonce, Verdict::Pending);
+            Ok(Message {
                 keyed,
                 nonce,
                 ad,
                 data,
                 tag,
                 verdict,
-            },
-            obstacle,
-        }
+            })
+        }))
     }
 
     #[inline(always)]
@@ -286,11 +274,34 @@ impl<'a, D: Direction> Job<'a, D> {
     }
 
     #[inline(always)]
-    fn outcome(&self) -> Result<()> {
-        match self.message.verdict {
-            Verdict::Done => Ok(()),
-            Verdict::Forged => Err(Error::InvalidTag),
-            Verdict::Pending | Verdict::Refused => Err(self.obstacle),
+    fn pending(&mut self) -> Option<&mut Message<'a, D>> {
+        self.0
+            .as_mut()
+            .ok()
+            .filter(|message| message.verdict == Verdict::Pending)
+    }
+
+    #[inline(always)]
+    fn run(&mut self) {
+        if let Some(message) = self.pending() {
+            message.run();
+        }
+    }
+
+    #[inline(always)]
+    fn outcome(&self) -> Result<&Message<'a, D>> {
+        match &self.0 {
+            Ok(message) if message.verdict == Verdict::Done => Ok(message),
+            _ => Err(self.failure()),
+        }
+    }
+
+    #[cold]
+    fn failure(&self) -> Error {
+        match &self.0 {
+            Ok(message) if message.verdict == Verdict::Forged => Error::InvalidTag,
+            Ok(_) => Error::NotRun,
+            Err(error) => *error,
         }
     }
 }

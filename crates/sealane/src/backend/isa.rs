@@ -21,6 +21,8 @@ pub(crate) trait Isa: Copy {
     const REGISTERS: usize;
     /// Whether steps are cheap enough for unrolled loops to be worth their size.
     const UNROLLS: bool = true;
+    /// Whether one cheap instruction does a round and then an XOR.
+    const XOR_FOLLOWS_ROUND: bool = false;
 
     fn narrow(self) -> Self::Narrow;
 

@@ -74,6 +74,17 @@ pub(crate) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
         (self ^ before).round(after)
     }
 
+    /// The result of [`Self::xor_round`], and that XORed with `more`: both as early as possible.
+    #[cfg_attr(optimized, inline(always))]
+    fn xor_round_forked(self, before: Self, after: Self, more: Self) -> (Self, Self) {
+        let first = self.xor_round(before, after);
+        if const { Self::Isa::XOR_FOLLOWS_ROUND } {
+            (first, self.xor_round(before, after ^ more))
+        } else {
+            (first, first ^ more)
+        }
+    }
+
     /// `self ^ b ^ c`, as one instruction where there is one.
     #[cfg_attr(optimized, inline(always))]
     fn xor3(self, b: Self, c: Self) -> Self {

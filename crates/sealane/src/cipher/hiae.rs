@@ -52,8 +52,10 @@ impl Cipher for Hiae {
     #[cfg_attr(optimized, inline(always))]
     fn decrypt<V: Lanes>(w: &mut [V; 16], [ciphertext]: [V; 1]) -> [V; 1] {
         let mixed = ciphertext ^ w[9];
-        let plaintext = w[0].xor_round(w[1], mixed);
+        // The new w2 enters a round two steps later, and that chain limits decryption.
+        let (plaintext, w2) = w[0].xor_round_forked(w[1], mixed, w[3]);
         shift(w, plaintext, mixed);
+        w[2] = w2;
         [plaintext]
     }
 

@@ -29,7 +29,7 @@ impl Drop for Keyed {
     }
 }
 
-/// A message whose sizes have been checked, unless its verdict is already `Refused`.
+/// A message whose sizes have been checked.
 pub(crate) struct Message<'a, D: Direction> {
     pub(crate) keyed: &'a Keyed,
     pub(crate) nonce: &'a [u8],
@@ -44,22 +44,19 @@ pub(crate) enum Verdict {
     Pending,
     Done,
     Forged,
-    Refused,
 }
 
 impl<D: Direction> Message<'_, D> {
     #[inline]
     pub(crate) fn run(&mut self) {
-        if self.verdict == Verdict::Pending {
-            (D::runner(self.keyed.kernels).one)(self);
-        }
+        (D::runner(self.keyed.kernels).one)(self);
     }
 }
 
 pub(crate) trait Direction: Sized + 'static {
     const DECRYPTS: bool;
     /// Where the tag goes, or the tag that is claimed.
-    type Tag<'a>: Default + AsRef<[u8]>;
+    type Tag<'a>: AsRef<[u8]>;
 
     fn runner(kernels: &Kernels) -> &Runner<Self>;
 

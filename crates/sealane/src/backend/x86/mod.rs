@@ -5,6 +5,8 @@ mod ymm;
 mod zmm;
 
 use core::arch::asm;
+use core::hint::select_unpredictable;
+use core::mem::MaybeUninit;
 
 use super::pair::Pair;
 use super::portable::Portable;
@@ -61,6 +63,7 @@ macro_rules! instruction_set {
             type Narrow = $narrow;
 
             const REGISTERS: usize = $registers;
+            const XOR_FOLLOWS_ROUND: bool = true;
 
             #[inline(always)]
             fn narrow(self) -> $narrow {
@@ -175,22 +178,37 @@ fn frame_bottom() -> Residue {
     Residue { lowest_address }
 }
 
-/// A mask of the first `len` bytes, for vectors of up to 64.
+/// The address and mask for loading up to 64 bytes.
 ///
-/// # Safety
-///
-/// The CPU must have BMI2.
+/// An empty slice may point at no page, and then even an empty mask costs hundreds of cycles.
 #[cfg_attr(optimized, inline(always))]
-unsafe fn byte_mask(len: usize) -> u64 {
-    // SAFETY: the caller vouches for BMI2.
-    unsafe { core::arch::x86_64::_bzhi_u64(u64::MAX, len.min(64) as u32) }
+fn masked_source(bytes: &[u8]) -> (*const i8, u64) {
+    let start = select_unpredictable(bytes.is_empty(), ELEMENT_MASKS.as_ptr(), bytes.as_ptr());
+    (start.cast(), byte_mask(bytes.len()))
+}
+
+/// Like [`masked_source`], for storing. `spare` is never written.
+#[cfg_attr(optimized, inline(always))]
+fn masked_target(bytes: &mut [u8], spare: &mut MaybeUninit<u8>) -> (*mut i8, u64) {
+    let len = bytes.len();
+    let start = select_unpredictable(len == 0, spare.as_mut_ptr(), bytes.as_mut_ptr());
+    (start.cast(), byte_mask(len))
+}
+
+#[inline(always)]
+fn byte_mask(len: usize) -> u64 {
+    !u64::MAX.unbounded_shl(len.min(64) as u32)
 }
 
 /// Turns a bit per lane into a bit per 64-bit element.
 #[inline(always)]
 fn element_mask(lanes: u8) -> u8 {
-    3 * (lanes & 1 | (lanes & 2) << 1 | (lanes & 4) << 2 | (lanes & 8) << 3)
+    ELEMENT_MASKS[usize::from(lanes & 0xf)]
 }
+
+static ELEMENT_MASKS: [u8; 16] = [
+    0x00, 0x03, 0x0c, 0x0f, 0x30, 0x33, 0x3c, 0x3f, 0xc0, 0xc3, 0xcc, 0xcf, 0xf0, 0xf3, 0xfc, 0xff,
+];
 
 /// The truth table of a three-way XOR.
 const XOR3: i32 = 0x96;

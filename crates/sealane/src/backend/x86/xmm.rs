@@ -1,8 +1,9 @@
 //! One lane in a 128-bit register.
 
 use core::arch::x86_64::*;
+use core::mem::MaybeUninit;
 
-use super::{X86, XOR3, byte_mask};
+use super::{X86, XOR3, masked_source, masked_target};
 use crate::backend::lanes::{BLOCK, Lanes, OneLane, bit_operators};
 use crate::backend::short;
 
@@ -58,11 +59,9 @@ impl<I: X86> Lanes for Xmm<I> {
     #[cfg_attr(optimized, inline(always))]
     fn load_partial(isa: I, bytes: &[u8]) -> Self {
         if I::AVX512 {
-            // SAFETY: the token vouches for AVX-512 and BMI2, and the mask ends with the slice.
-            let block = unsafe {
-                _mm_maskz_loadu_epi8(byte_mask(bytes.len()) as u16, bytes.as_ptr().cast())
-            };
-            Self(block, isa)
+            let (source, mask) = masked_source(bytes);
+            // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
+            Self(unsafe { _mm_maskz_loadu_epi8(mask as u16, source) }, isa)
         } else {
             let (low, high) = short::load(bytes);
             Self::from_u64s(isa, low, high)
@@ -72,11 +71,10 @@ impl<I: X86> Lanes for Xmm<I> {
     #[cfg_attr(optimized, inline(always))]
     fn store_partial(self, bytes: &mut [u8]) {
         if I::AVX512 {
-            // SAFETY: the token vouches for AVX-512 and BMI2, and the mask ends with the slice.
-            unsafe {
-                let mask = byte_mask(bytes.len()) as u16;
-                _mm_mask_storeu_epi8(bytes.as_mut_ptr().cast(), mask, self.0);
-            }
+            let spare = &mut MaybeUninit::uninit();
+            let (target, mask) = masked_target(bytes, spare);
+            // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
+            unsafe { _mm_mask_storeu_epi8(target, mask as u16, self.0) }
         } else {
             // SAFETY: the token vouches for SSE4.1.
             let (low, high) =

@@ -1,9 +1,10 @@
 //! Two lanes in a 256-bit register.
 
 use core::arch::x86_64::*;
+use core::mem::MaybeUninit;
 
 use super::xmm::Xmm;
-use super::{Vaes, XOR3, byte_mask, element_mask};
+use super::{Vaes, XOR3, element_mask, masked_source, masked_target};
 use crate::backend::lanes::{BLOCK, Lanes, MAX_LANES, bit_operators};
 
 #[derive(Clone, Copy)]
@@ -44,11 +45,9 @@ impl<I: Vaes> Lanes for Ymm<I> {
     #[cfg_attr(optimized, inline(always))]
     fn load_partial(isa: I, bytes: &[u8]) -> Self {
         if I::AVX512 {
-            // SAFETY: the token vouches for AVX-512 and BMI2, and the mask ends with the slice.
-            let blocks = unsafe {
-                _mm256_maskz_loadu_epi8(byte_mask(bytes.len()) as u32, bytes.as_ptr().cast())
-            };
-            Self(blocks, isa)
+            let (source, mask) = masked_source(bytes);
+            // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
+            Self(unsafe { _mm256_maskz_loadu_epi8(mask as u32, source) }, isa)
         } else {
             let (low, high) = bytes.split_at(bytes.len().min(BLOCK));
             Self::from_lanes(&[Xmm::load_partial(isa, low), Xmm::load_partial(isa, high)])
@@ -58,11 +57,10 @@ impl<I: Vaes> Lanes for Ymm<I> {
     #[cfg_attr(optimized, inline(always))]
     fn store_partial(self, bytes: &mut [u8]) {
         if I::AVX512 {
-            // SAFETY: the token vouches for AVX-512 and BMI2, and the mask ends with the slice.
-            unsafe {
-                let mask = byte_mask(bytes.len()) as u32;
-                _mm256_mask_storeu_epi8(bytes.as_mut_ptr().cast(), mask, self.0);
-            }
+            let spare = &mut MaybeUninit::uninit();
+            let (target, mask) = masked_target(bytes, spare);
+            // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
+            unsafe { _mm256_mask_storeu_epi8(target, mask as u32, self.0) }
         } else {
             let (low, high) = bytes.split_at_mut(bytes.len().min(BLOCK));
             self.lane(0).store_partial(low);

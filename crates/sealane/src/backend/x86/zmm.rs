@@ -1,9 +1,10 @@
 //! Four lanes in a 512-bit register.
 
 use core::arch::x86_64::*;
+use core::mem::MaybeUninit;
 
 use super::xmm::Xmm;
-use super::{Vaes512, XOR3, byte_mask, element_mask};
+use super::{Vaes512, XOR3, element_mask, masked_source, masked_target};
 use crate::backend::lanes::{Lanes, MAX_LANES, bit_operators};
 
 #[derive(Clone, Copy)]
@@ -44,19 +45,17 @@ impl Lanes for Zmm {
 
     #[cfg_attr(optimized, inline(always))]
     fn load_partial(isa: Vaes512, bytes: &[u8]) -> Self {
-        let source = bytes.as_ptr().cast();
-        // SAFETY: the token vouches for AVX-512 and BMI2, and the mask ends with the slice.
-        Self(
-            unsafe { _mm512_maskz_loadu_epi8(byte_mask(bytes.len()), source) },
-            isa,
-        )
+        let (source, mask) = masked_source(bytes);
+        // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
+        Self(unsafe { _mm512_maskz_loadu_epi8(mask, source) }, isa)
     }
 
     #[cfg_attr(optimized, inline(always))]
     fn store_partial(self, bytes: &mut [u8]) {
-        let len = bytes.len();
-        // SAFETY: the token vouches for AVX-512 and BMI2, and the mask ends with the slice.
-        unsafe { _mm512_mask_storeu_epi8(bytes.as_mut_ptr().cast(), byte_mask(len), self.0) }
+        let spare = &mut MaybeUninit::uninit();
+        let (target, mask) = masked_target(bytes, spare);
+        // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
+        unsafe { _mm512_mask_storeu_epi8(target, mask, self.0) }
     }
 
     #[cfg_attr(optimized, inline(always))]

@@ -1,5 +1,6 @@
 //! The driver for ciphers whose state is serial: parallel work comes from a message per lane.
 
+mod ragged;
 mod rows;
 mod saved;
 mod stream;
@@ -102,13 +103,14 @@ impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
         let mut messages = self.0;
         let key = load_words::<V, N>(isa, each(&mut messages, |m| &m.keyed.key[..]), C::KEY_BYTES);
         let nonce = load_words::<V, N>(isa, each(&mut messages, |m| m.nonce), C::NONCE_BYTES);
+        let lengths = each(&mut messages, |m| (m.ad.len() as u64, m.data.len() as u64));
+        let closing = closing::<V, N>(isa, lengths);
         let mut state = C::start(key, nonce);
 
         walk::<C, Absorb, V, N>(isa, &mut state, each(&mut messages, |m| m.ad));
         walk::<C, D, V, N>(isa, &mut state, each(&mut messages, |m| m.data.reborrow()));
 
-        let lengths = each(&mut messages, |m| (m.ad.len() as u64, m.data.len() as u64));
-        let [first, second] = C::finish(state, closing::<V, N>(isa, lengths));
+        let [first, second] = C::finish(state, closing);
         if N == 1 {
             D::conclude(messages[0], [first.fold_lanes(), second.fold_lanes()]);
         } else {

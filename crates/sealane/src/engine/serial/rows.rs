@@ -6,7 +6,7 @@ use crate::backend::{BLOCK, InOut, Lanes, MAX_LANES};
 use crate::unroll::unroll;
 
 /// Associated data, which is only read, or the data of a message.
-pub(super) trait Buffer: Default {
+pub(super) trait Buffer: Sized {
     fn input(&self) -> &[u8];
     fn output(&mut self) -> &mut [u8];
     /// Splits off the first `len` bytes, or all of them if there are fewer.
@@ -58,12 +58,6 @@ impl Buffer for InOut<'_> {
 pub(super) struct Rows<B, const N: usize>(pub(super) [B; N]);
 
 impl<B: Buffer, const N: usize> Rows<B, N> {
-    /// The bytes of a word that belong to one message.
-    #[inline(always)]
-    pub(super) const fn word_bytes<V: Lanes>() -> usize {
-        V::BYTES / N
-    }
-
     /// Splits off up to `len` bytes of each row.
     #[inline(always)]
     pub(super) fn take(&mut self, len: usize) -> Self {
@@ -91,10 +85,9 @@ impl<B: Buffer, const N: usize> Rows<B, N> {
         self.0.iter().fold(0, |most, row| most.max(row.len()))
     }
 
-    /// A bit for each row that is not empty.
     #[inline(always)]
-    pub(super) fn unfinished(&self) -> u8 {
-        (0..N).fold(0, |bits, row| bits | u8::from(self.0[row].len() > 0) << row)
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.iter().fold(0, |any, row| any | row.len()) == 0
     }
 
     /// The word at position `index`.
@@ -138,43 +131,15 @@ impl<B: Buffer, const N: usize> Rows<B, N> {
             square[row].store(&mut self.0[row].output()[index * BLOCK..]);
         });
     }
+}
 
-    /// The first word, with zeros where a row has ended.
-    #[cfg_attr(optimized, inline(always))]
-    pub(super) fn load_partial<V: Lanes>(&self, isa: V::Isa) -> V {
-        if N == 1 {
-            return V::load_partial(isa, self.0[0].input());
-        }
-        let mut blocks = [Lanes::zero(isa); MAX_LANES];
-        unroll!(row < N, {
-            blocks[row] = Lanes::load_partial(isa, self.0[row].input());
-        });
-        V::from_lanes(&blocks)
-    }
-
-    #[cfg_attr(optimized, inline(always))]
-    pub(super) fn store_partial<V: Lanes>(&mut self, word: V) {
-        if N == 1 {
-            return word.store_partial(self.0[0].output());
-        }
-        unroll!(row < N, {
-            word.lane(row).store_partial(self.0[row].output());
-        });
-    }
-
-    /// The word at position `index` of rows of as many `ff` bytes as these have, plus `extra`.
-    #[cfg_attr(optimized, inline(always))]
-    pub(super) fn mask<V: Lanes>(&self, isa: V::Isa, index: usize, extra: usize) -> V {
-        const WIDEST: usize = MAX_LANES * BLOCK;
-        static ONES_THEN_ZEROS: [[u8; WIDEST]; 2] = [[0xff; WIDEST], [0; WIDEST]];
-
-        let start = index * Self::word_bytes::<V>();
-        let windows: [&[u8]; N] = core::array::from_fn(|row| {
-            let ones = (self.0[row].len() + extra)
-                .saturating_sub(start)
-                .min(WIDEST);
-            &ONES_THEN_ZEROS.as_flattened()[WIDEST - ones..]
-        });
-        Rows(windows).load(isa, 0)
-    }
+/// A vector whose first `count` bytes are `ff`, and the rest zero.
+#[cfg_attr(optimized, inline(always))]
+pub(super) fn first_bytes<V: Lanes>(isa: V::Isa, count: usize) -> V {
+    const WIDEST: usize = MAX_LANES * BLOCK;
+    static ONES_THEN_ZEROS: [[u8; WIDEST]; 2] = [[0xff; WIDEST], [0; WIDEST]];
+    V::load(
+        isa,
+        &ONES_THEN_ZEROS.as_flattened()[WIDEST - count.min(WIDEST)..],
+    )
 }

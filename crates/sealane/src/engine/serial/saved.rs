@@ -35,29 +35,9 @@ const fn span<C: Cipher, V: Lanes>() -> usize {
     (C::State::<V>::LEN - 1) * STRIDE + V::BYTES
 }
 
-/// The state of a group. It lives in a kernel's frame, which is wiped with the kernel's residue.
+/// Room for the state of a group. It lives in a kernel's frame, and is wiped with that.
 #[repr(align(64))]
-pub(super) struct Saved<C, V>([u8; STATE_BYTES], PhantomData<(C, V)>);
-
-impl<C: Cipher, V: Lanes> Saved<C, V> {
-    #[cfg_attr(optimized, inline(always))]
-    pub(super) fn new(state: C::State<V>) -> Self {
-        let mut saved = Self([0; STATE_BYTES], PhantomData);
-        save::<C, V>(state, &mut saved.0);
-        saved
-    }
-
-    /// One lane, as the saved state of a single message.
-    #[inline(always)]
-    pub(super) fn lane(&mut self, lane: usize) -> &mut [u8] {
-        &mut self.0[lane * BLOCK..]
-    }
-
-    #[cfg_attr(optimized, inline(always))]
-    pub(super) fn restore(&self, isa: V::Isa) -> C::State<V> {
-        restore::<C, V>(isa, &self.0)
-    }
-}
+pub(super) struct Saved(pub(super) [u8; STATE_BYTES]);
 
 /// Walks one buffer from a saved state, and saves the state again.
 #[inline(never)]
