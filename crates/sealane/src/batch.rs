@@ -114,6 +114,15 @@ impl<'a> EncryptJob<'a> {
         }
     }
 
+    #[inline]
+    pub(crate) fn without_tag(instance: &'a Instance, nonce: Nonce<'a>, data: InOut<'a>) -> Self {
+        let job = Job::detached(instance, nonce, &[], data, &mut [][..]);
+        Self {
+            job,
+            tag_attached: false,
+        }
+    }
+
     /// The bytes written: the ciphertext, and the tag unless it is detached.
     #[inline]
     pub fn result(&self) -> Result<usize> {
@@ -184,6 +193,11 @@ impl<'a> DecryptJob<'a> {
     #[inline]
     pub fn mac(mac: &'a Mac, nonce: Nonce<'a>, data: &'a [u8], tag: &'a [u8]) -> Self {
         Self(Job::detached(&mac.0, nonce, data, InOut::default(), tag))
+    }
+
+    #[inline]
+    pub(crate) fn without_tag(instance: &'a Instance, nonce: Nonce<'a>, data: InOut<'a>) -> Self {
+        Self(Job::detached(instance, nonce, &[], data, &[][..]))
     }
 
     /// The bytes of plaintext, if the message is authentic.

@@ -1,6 +1,7 @@
 //! Pieces that do not authenticate. They are easy to misuse, and most programs need none of them.
 
-use crate::{Aead, InOut, Nonce, Result};
+use crate::instance::{Instance, settings};
+use crate::{Aead, Algorithm, DecryptJob, EncryptJob, InOut, Kind, Nonce, Result};
 
 /// Fills `output` with the cipher's keystream: the ciphertext of as many zeros.
 ///
@@ -13,4 +14,41 @@ pub fn keystream(cipher: &Aead, nonce: Nonce<'_>, output: &mut [u8]) -> Result<(
     cipher
         .encrypt_detached(nonce, &[], InOut::in_place(output))
         .map(drop)
+}
+
+/// A cipher with no tag. Anyone can change its ciphertexts unnoticed.
+#[derive(Clone, Debug)]
+pub struct Unauthenticated(Instance);
+
+impl Unauthenticated {
+    /// Prepares `key` for the best backend.
+    pub fn new(algorithm: &'static Algorithm, key: &[u8]) -> Result<Self> {
+        Instance::new(algorithm, Kind::Unauthenticated, key).map(Self)
+    }
+
+    settings!();
+
+    /// Encrypts `data`. A nonce must never be used twice with one key.
+    #[inline]
+    pub fn encrypt(&self, nonce: Nonce<'_>, data: InOut<'_>) -> Result<()> {
+        self.encrypt_job(nonce, data).run().map(drop)
+    }
+
+    /// Decrypts `data`, whether or not it is what was sent.
+    #[inline]
+    pub fn decrypt(&self, nonce: Nonce<'_>, data: InOut<'_>) -> Result<()> {
+        self.decrypt_job(nonce, data).run().map(drop)
+    }
+
+    /// [`Self::encrypt`] as a job for [`encrypt_batch`](crate::encrypt_batch).
+    #[inline]
+    pub fn encrypt_job<'a>(&'a self, nonce: Nonce<'a>, data: InOut<'a>) -> EncryptJob<'a> {
+        EncryptJob::without_tag(&self.0, nonce, data)
+    }
+
+    /// [`Self::decrypt`] as a job for [`decrypt_batch`](crate::decrypt_batch).
+    #[inline]
+    pub fn decrypt_job<'a>(&'a self, nonce: Nonce<'a>, data: InOut<'a>) -> DecryptJob<'a> {
+        DecryptJob::without_tag(&self.0, nonce, data)
+    }
 }

@@ -42,7 +42,7 @@ pub(crate) unsafe trait Vaes: X86 {}
 /// Declares a token, its detection and its entry point from one list of features.
 macro_rules! instruction_set {
     (
-        $isa:ident, features: [$($feature:tt),*], registers: $registers:literal,
+        $isa:ident in $module:ident, features: [$($feature:tt),*], registers: $registers:literal,
         x2: $x2:ty, x4: $x4:ty, narrow: $narrow:ident,
         clear: $clear:literal, store_zeros: $store:literal, $store_bytes:literal $(,)?
     ) => {
@@ -53,6 +53,18 @@ macro_rules! instruction_set {
             fn detect() -> Option<Self> {
                 cpufeatures::new!(cpu, $($feature),*);
                 cpu::get().then_some(Self(()))
+            }
+        }
+
+        // A module is a unit of code generation, so the backends compile in parallel.
+        mod $module {
+            use super::{Kernel, Residue, frame_bottom, $isa};
+
+            #[inline(never)]
+            $(#[target_feature(enable = $feature)])*
+            pub(super) fn with_features(isa: $isa, kernel: impl Kernel<$isa>) -> Residue {
+                kernel.run(isa);
+                frame_bottom()
             }
         }
 
@@ -72,14 +84,8 @@ macro_rules! instruction_set {
 
             #[inline(always)]
             fn enter(self, kernel: impl Kernel<Self>) -> Residue {
-                #[inline(never)]
-                $(#[target_feature(enable = $feature)])*
-                fn with_features(isa: $isa, kernel: impl Kernel<$isa>) -> Residue {
-                    kernel.run(isa);
-                    frame_bottom()
-                }
                 // SAFETY: the token was made after detecting these features.
-                unsafe { with_features(self, kernel) }
+                unsafe { $module::with_features(self, kernel) }
             }
 
             #[inline(always)]
@@ -112,7 +118,7 @@ macro_rules! instruction_set {
 }
 
 instruction_set!(
-    Vaes512,
+    Vaes512 in vaes512,
     features: [
         "aes", "pclmulqdq", "avx2", "bmi2", "vaes", "vpclmulqdq",
         "avx512f", "avx512vl", "avx512bw", "avx512dq", "avx512vbmi", "gfni"
@@ -126,7 +132,7 @@ instruction_set!(
 );
 
 instruction_set!(
-    Vaes256,
+    Vaes256 in vaes256,
     features: ["aes", "pclmulqdq", "avx", "avx2", "vaes", "vpclmulqdq"],
     registers: 16,
     x2: Ymm<Self>, x4: Pair<Ymm<Self>>, narrow: AesniAvx,
@@ -135,7 +141,7 @@ instruction_set!(
 );
 
 instruction_set!(
-    AesniAvx,
+    AesniAvx in aesni_avx,
     features: ["aes", "pclmulqdq", "avx"],
     registers: 16,
     x2: Pair<Xmm<Self>>, x4: Pair<Pair<Xmm<Self>>>, narrow: AesniAvx,
@@ -144,7 +150,7 @@ instruction_set!(
 );
 
 instruction_set!(
-    Aesni,
+    Aesni in aesni,
     features: ["aes", "pclmulqdq", "ssse3", "sse4.1"],
     registers: 16,
     x2: Pair<Xmm<Self>>, x4: Pair<Pair<Xmm<Self>>>, narrow: Aesni,

@@ -1,35 +1,10 @@
-//! Every algorithm, as a constant and by name.
+//! The rows of the state-update ciphers.
 
 use crate::cipher::{Cipher, Hiae};
 use crate::engine::Kernels;
-use crate::{Algorithm, Error, Kind, Result, Status};
+use crate::{Algorithm, Kind, Status};
 
-/// Every algorithm, research ones included.
-pub fn all() -> &'static [&'static Algorithm] {
-    static ALL: &[&Algorithm] = &[&HIAE, &HIAE_MAC];
-    ALL
-}
-
-/// The algorithm with this name, in any letter case. A research algorithm is refused.
-pub fn find(name: &str) -> Result<&'static Algorithm> {
-    match find_any(name)? {
-        algorithm if algorithm.status == Status::Research => Err(Error::Research(algorithm)),
-        algorithm => Ok(algorithm),
-    }
-}
-
-/// Like [`find`], but it accepts research algorithms too.
-#[cfg(feature = "research")]
-pub fn find_research(name: &str) -> Result<&'static Algorithm> {
-    find_any(name)
-}
-
-fn find_any(name: &str) -> Result<&'static Algorithm> {
-    let mut algorithms = all().iter().copied();
-    algorithms
-        .find(|algorithm| algorithm.name.eq_ignore_ascii_case(name))
-        .ok_or(Error::UnknownAlgorithm)
-}
+pub(super) const ALL: &[&Algorithm] = &[&HIAE, &HIAE_MAC];
 
 /// HiAE (draft-pham-cfrg-hiae-06), the default cipher.
 pub static HIAE: Algorithm = serial::<Hiae>(
