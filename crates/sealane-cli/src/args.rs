@@ -43,6 +43,10 @@ Examples:
   sealane encrypt --new-key my.key notes.txt
   sealane encrypt -k my.key -o /backup/disk.sealed disk.img
   tar c photos | sealane encrypt -p -o photos.tar.sealed")]
+    #[command(
+        override_usage = "sealane encrypt KEY [-c CIPHER] [-o OUT] [-f] [-j THREADS] [IN]\n\n\
+        KEY is -k KEYFILE, -p, --passphrase-file FILE or --new-key KEYFILE"
+    )]
     Encrypt(Encrypt),
     /// Decrypt IN.sealed to IN
     #[command(after_help = "\
@@ -50,9 +54,15 @@ Examples:
   sealane decrypt -k my.key notes.txt.sealed
   sealane decrypt -p -o - photos.tar.sealed | tar x
   sealane decrypt -k my.key --range 1048576:4096 -o block disk.sealed")]
+    #[command(
+        override_usage = "sealane decrypt KEY [-o OUT] [-f] [-j THREADS] [--range START:LENGTH] [IN]\n\n\
+        KEY is -k KEYFILE, -p or --passphrase-file FILE"
+    )]
     Decrypt(Decrypt),
     /// Check that an encrypted file is whole and authentic, and write no plaintext
     #[command(after_help = "Example:\n  sealane verify -k my.key notes.txt.sealed")]
+    #[command(override_usage = "sealane verify KEY [-j THREADS] [IN]\n\n\
+        KEY is -k KEYFILE, -p or --passphrase-file FILE")]
     Verify(Source),
     /// Show an encrypted file's format, cipher, key source and size; needs no key
     #[command(after_help = "Example:\n  sealane info notes.txt.sealed")]
@@ -136,7 +146,7 @@ pub struct Encrypt {
     #[command(flatten)]
     pub source: Source,
     /// Make a new key, save it in this file and use it
-    #[arg(long, value_name = "KEYFILE", group = "secret")]
+    #[arg(long, value_name = "KEYFILE", group = "secret", display_order = 0)]
     pub new_key: Option<PathBuf>,
     /// The cipher; `sealane list` marks those that files can use
     #[arg(short, long, value_parser = parse_cipher, default_value = Cipher::default().name())]

@@ -6,13 +6,18 @@
 use crate::chunk::{RUN_CHUNKS, Run, SEALED_CHUNK_LEN};
 use crate::{Error, Result};
 use std::io::{self, Read, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
+use std::time::{Duration, Instant};
 use zeroize::Zeroizing;
 
 /// The most threads that a copy uses, whatever is asked for. Each holds about half a MiB.
 pub const MAX_THREADS: usize = 16;
+
+/// How long the thread next in line stays awake for its turn at the sink. Waking a core takes about half as long
+/// as writing a run to memory, and the sink, the slowest stage, would stand idle meanwhile.
+const STAY_AWAKE: Duration = Duration::from_micros(300);
 
 const PAGE: usize = 4096;
 /// Where a thread's output starts after its input. Output just past input, modulo a page, makes loads wait for
@@ -76,15 +81,16 @@ pub(crate) fn copy(
     let pipeline = Pipeline {
         outlet: Mutex::new(Outlet {
             sink,
-            index: cursor.index,
             verdict: Ok(()),
         }),
         inlet: Mutex::new(Inlet {
             source,
             cursor,
+            runs: 0,
             ended: false,
         }),
-        turn: Condvar::new(),
+        turn: AtomicU64::new(0),
+        turn_passed: Condvar::new(),
         stopped: AtomicBool::new(false),
         chunk_len,
         transform,
@@ -102,21 +108,30 @@ pub(crate) fn copy(
 struct Inlet<'a, R> {
     source: R,
     cursor: &'a mut Cursor,
+    /// How many have been handed out.
+    runs: u64,
     ended: bool,
 }
 
 struct Outlet<W> {
     sink: W,
-    /// The chunk whose turn it is.
-    index: u64,
     verdict: Result<()>,
+}
+
+/// One thread's share of the input.
+struct Claim {
+    turn: u64,
+    first_chunk: u64,
+    len: Result<usize>,
 }
 
 struct Pipeline<'a, R, W, F> {
     inlet: Mutex<Inlet<'a, R>>,
     outlet: Mutex<Outlet<W>>,
-    turn: Condvar,
-    /// Set only while `outlet` is locked, so that no waiting thread misses it.
+    turn_passed: Condvar,
+    /// The run to be written next. This and `stopped` change only while `outlet` is locked, so that no sleeping
+    /// thread misses them.
+    turn: AtomicU64,
     stopped: AtomicBool,
     chunk_len: usize,
     transform: F,
@@ -129,51 +144,56 @@ impl<R: Read, W: Write, F: Fn(u64, &[u8], &mut [u8]) -> Run> Pipeline<'_, R, W, 
         let aligned = memory.as_ptr().addr().wrapping_neg() % PAGE;
         let (input, output) = memory[aligned..].split_at_mut(OUTPUT_AT);
         let input = &mut input[..RUN_CHUNKS * self.chunk_len];
-        while let Some((first, read)) = self.read(input) {
-            let (count, run) = match read {
-                Ok(len) => (
-                    len / self.chunk_len,
-                    (self.transform)(first, &input[..len], output),
-                ),
-                Err(error) => (0, Run::failed(error)),
+        while let Some(claim) = self.read(input) {
+            let run = match claim.len {
+                Ok(len) => (self.transform)(claim.first_chunk, &input[..len], output),
+                Err(error) => Run::failed(error),
             };
-            self.write(first, count, &output[..run.len], run.verdict);
+            self.write(claim.turn, &output[..run.len], run.verdict);
         }
     }
 
-    /// The number of the next run's first chunk, and the run's length.
-    fn read(&self, buffer: &mut [u8]) -> Option<(u64, Result<usize>)> {
+    fn running(&self) -> bool {
+        !self.stopped.load(Ordering::Relaxed)
+    }
+
+    fn read(&self, buffer: &mut [u8]) -> Option<Claim> {
         let inlet = &mut *self.inlet.lock().ok()?;
-        if inlet.ended || self.stopped.load(Ordering::Relaxed) {
+        if inlet.ended || !self.running() {
             return None;
         }
         let cursor = &mut *inlet.cursor;
-        let first = cursor.index;
-        let read = cursor.read_run(&mut inlet.source, self.chunk_len, buffer);
-        match read {
+        let claim = Claim {
+            turn: inlet.runs,
+            first_chunk: cursor.index,
+            len: cursor.read_run(&mut inlet.source, self.chunk_len, buffer),
+        };
+        inlet.runs += 1;
+        match claim.len {
             Ok(0) | Err(_) => inlet.ended = true,
             Ok(len) => cursor.index += (len / self.chunk_len) as u64,
         }
-        (!matches!(read, Ok(0))).then_some((first, read))
+        (!matches!(claim.len, Ok(0))).then_some(claim)
     }
 
-    fn write(&self, first: u64, count: usize, bytes: &[u8], verdict: Result<()>) {
-        let running = || !self.stopped.load(Ordering::Relaxed);
-        let waiting = |outlet: &mut Outlet<W>| outlet.index != first && running();
-        let Ok(mut outlet) = self.turn.wait_while(lock(&self.outlet), waiting) else {
+    fn write(&self, turn: u64, bytes: &[u8], verdict: Result<()>) {
+        let ahead = || turn - self.turn.load(Ordering::Relaxed);
+        let start = Instant::now();
+        while ahead() == 1 && start.elapsed() < STAY_AWAKE {
+            thread::yield_now();
+        }
+        let waiting = |_: &mut _| ahead() > 0 && self.running();
+        let outlet = self.turn_passed.wait_while(lock(&self.outlet), waiting);
+        let Some(mut outlet) = outlet.ok().filter(|_| self.running()) else {
             return;
         };
-        if !running() {
-            return;
-        }
         let written = outlet.sink.write_all(bytes).map_err(Error::Write);
         outlet.verdict = written.and(verdict);
-        outlet.index += count as u64;
-        if outlet.verdict.is_err() {
-            self.stopped.store(true, Ordering::Relaxed);
-        }
+        self.stopped
+            .store(outlet.verdict.is_err(), Ordering::Relaxed);
+        self.turn.store(turn + 1, Ordering::Relaxed);
         drop(outlet);
-        self.turn.notify_all();
+        self.turn_passed.notify_all();
     }
 }
 
@@ -185,7 +205,7 @@ impl<R, W, F> Drop for StopOnPanic<'_, '_, R, W, F> {
         if thread::panicking() {
             let _outlet = lock(&self.0.outlet);
             self.0.stopped.store(true, Ordering::Relaxed);
-            self.0.turn.notify_all();
+            self.0.turn_passed.notify_all();
         }
     }
 }

@@ -141,12 +141,24 @@ fn a_full_sink_stops_an_endless_source() {
 }
 
 #[test]
-#[should_panic]
-fn a_panic_in_the_source_reaches_the_caller() {
-    let plain = pattern(100 * CHUNK);
-    let source = plain.chain(Reads(|_: &mut [u8]| panic!("in the source")));
-    let mut writer = Writer::new(io::sink(), &secret()).unwrap();
-    let _ = writer.copy_from(source, 4);
+#[should_panic(expected = "panicked")]
+fn a_panic_in_the_sink_reaches_the_caller_and_strands_no_thread() {
+    struct Panics;
+    impl Write for Panics {
+        fn write(&mut self, _: &[u8]) -> io::Result<usize> {
+            // Gives the other threads time to queue up behind this one.
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            panic!("the sink panicked")
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let file = seal(&pattern(100 * CHUNK));
+    let _ = Reader::new(&file[..], &secret())
+        .unwrap()
+        .copy_to(Panics, 4);
 }
 
 #[test]

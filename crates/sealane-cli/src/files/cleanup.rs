@@ -2,7 +2,8 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use tempfile::TempPath;
 
 /// Locked while a name is made or renamed, so that a signal sees each step whole or not at all.
@@ -10,6 +11,9 @@ static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
     watching: false,
     paths: Vec::new(),
 });
+
+/// Set by the signal's handler itself, before the thread that cleans up has woken.
+static SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 struct Registry {
     watching: bool,
@@ -49,6 +53,10 @@ impl Temporary {
     }
 
     pub fn rename(self, destination: &Path, replace: bool) -> io::Result<()> {
+        // Ctrl-C also ends the program that feeds our input, and its end must not pass for the end of the data.
+        while SIGNALLED.load(Ordering::SeqCst) {
+            std::thread::park();
+        }
         let mut registry = Registry::lock();
         let path = registry.take(&self.0).ok_or(io::ErrorKind::NotFound)?;
         let renamed = if replace {
@@ -79,7 +87,10 @@ fn watch_signals() -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
     let fatal = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ];
     let heeded = fatal.into_iter().filter(|&signal| !is_ignored(signal));
-    let mut signals = signal_hook::iterator::Signals::new(heeded)?;
+    let mut signals = signal_hook::iterator::Signals::new(heeded.clone())?;
+    for signal in heeded {
+        signal_hook::flag::register(signal, Arc::clone(&SIGNALLED))?;
+    }
     std::thread::Builder::new().spawn(move || {
         for signal in &mut signals {
             let _registry = remove_all();
@@ -108,6 +119,7 @@ fn watch_signals() -> io::Result<()> {
     /// What Windows reports for a process that Ctrl-C ended.
     const STATUS_CONTROL_C_EXIT: u32 = 0xC000_013A;
     let handler = ctrlc::set_handler(|| {
+        SIGNALLED.store(true, Ordering::SeqCst);
         let _registry = remove_all();
         std::process::exit(STATUS_CONTROL_C_EXIT.cast_signed());
     });

@@ -88,6 +88,8 @@ impl Midway {
 
     fn die_of(mut self, signal: Signal) {
         self.signal(signal);
+        // As when Ctrl-C ends a whole pipeline: the input stops too.
+        drop(self.stdin);
         assert_eq!(self.child.wait().unwrap().signal(), Some(signal.as_raw()));
     }
 
@@ -118,6 +120,19 @@ fn no_signal_leaves_a_trace_not_even_a_kill() {
             assert!(dir.snapshot() == before);
         }
     }
+}
+
+#[test]
+fn an_interrupted_pipeline_never_passes_for_a_shorter_input() {
+    on_both_file_systems(|| {
+        let dir = Sandbox::sealed();
+        let before = dir.snapshot();
+        for _ in 0..10 {
+            let command = heeding_signals(&dir, "encrypt -k my.key -f -o data.sealed");
+            Midway::start(command, &plaintext()).die_of(Signal::INT);
+            assert!(dir.snapshot() == before);
+        }
+    });
 }
 
 #[test]

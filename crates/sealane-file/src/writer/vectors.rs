@@ -14,11 +14,10 @@ fn cases(json: &str) -> Vec<(Cipher, Value)> {
         match Cipher::by_name(name) {
             Some(cipher) => known.push((cipher, case.clone())),
             // Written past the test harness, which hides what a passing test prints.
-            None => writeln!(
-                io::stderr(),
-                "skipped: {suite} case {number}, no cipher {name}"
-            )
-            .unwrap(),
+            None => {
+                let line = format!("skipped: {suite} case {number}, no cipher {name}\n");
+                io::stderr().write_all(line.as_bytes()).unwrap();
+            }
         }
     }
     assert!(!known.is_empty());
