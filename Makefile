@@ -41,3 +41,9 @@ bench-check:
 	cargo fmt --manifest-path bench/Cargo.toml --check
 	$(BENCH_NATIVE) cargo clippy $(BENCH_CARGO) --features "$(PEERS)" --all-targets -- -D warnings
 	RUSTFLAGS= cargo test $(BENCH_CARGO) --profile plain
+
+# File and pipe timings beside cp, cat and age: docs/command.md has the figures.
+.PHONY: bench-files
+bench-files:
+	cargo build --release
+	bench/files.py $(ARGS)

@@ -3,6 +3,7 @@
 use super::print_line;
 use crate::args::Choice;
 use crate::failure::{Failure, Result};
+use sealane::hazmat::Unauthenticated;
 use sealane::{Aead, AeadKey, Algorithm, Backend, Mac, MacKey, catalogue};
 use sealane_file::Cipher;
 
@@ -87,6 +88,18 @@ impl Choice {
         let aead = Aead::new(algorithm, &AeadKey::from_bytes(key)?)?.with_backend(backend);
         let tag_size = self.tag_size.unwrap_or(aead.tag_size());
         Ok(aead.with_tag_size(tag_size)?)
+    }
+
+    pub(super) fn unauthenticated(
+        &self,
+        algorithm: &'static Algorithm,
+        key: &[u8],
+        backend: Backend,
+    ) -> Result<Unauthenticated> {
+        if self.tag_size.is_some_and(|size| size > 0) {
+            return Err(Failure::usage(format!("{algorithm} has no tag")));
+        }
+        Ok(Unauthenticated::new(algorithm, key)?.with_backend(backend))
     }
 
     pub(super) fn mac(

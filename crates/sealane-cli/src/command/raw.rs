@@ -3,7 +3,7 @@
 use crate::args::{Raw, RawCipher, RawKeyed};
 use crate::failure::{Failure, Result};
 use crate::files::{Content, Input, Output};
-use sealane::{Algorithm, Backend, Mac, Nonce, Tag};
+use sealane::{Algorithm, Backend, InOut, Kind, Mac, Nonce, Tag};
 use std::io::{BufRead, BufReader, Read, Write};
 use zeroize::Zeroizing;
 
@@ -60,6 +60,22 @@ fn cipher(args: &RawCipher, content: Content, input: &Input, backend: Backend) -
     let nonce = Nonce(&keyed.nonce);
     let ad = unhex("--ad", args.ad.as_deref().unwrap_or_default())?;
     let choice = &args.keyed.choice;
+    if keyed.algorithm.kind() == Kind::Unauthenticated {
+        if !ad.is_empty() {
+            let message = format!(
+                "{} authenticates nothing, so it takes no --ad",
+                keyed.algorithm
+            );
+            return Err(Failure::usage(message));
+        }
+        let cipher = choice.unauthenticated(keyed.algorithm, &keyed.key, backend)?;
+        let mut data = read_all(input)?;
+        match content {
+            Content::Ciphertext => cipher.encrypt(nonce, InOut::in_place(&mut data))?,
+            Content::Plaintext => cipher.decrypt(nonce, InOut::in_place(&mut data))?,
+        }
+        return Ok(data);
+    }
     let aead = choice.aead(keyed.algorithm, &keyed.key, backend)?;
     let mut data = read_all(input)?;
     let len = data.len();

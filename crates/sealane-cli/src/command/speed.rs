@@ -3,9 +3,10 @@
 use super::print_line;
 use crate::args::{Choice, Speed};
 use crate::failure::{Failure, Result};
+use sealane::hazmat::Unauthenticated;
 use sealane::{
-    Aead, Algorithm, Backend, DecryptJob, EncryptJob, Kind, Mac, Nonce, Status, Tag, catalogue,
-    decrypt_batch, encrypt_batch,
+    Aead, Algorithm, Backend, DecryptJob, EncryptJob, InOut, Kind, Mac, Nonce, Status, Tag,
+    catalogue, decrypt_batch, encrypt_batch,
 };
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -31,7 +32,7 @@ pub fn speed(args: &Speed, backend: Backend) -> Result<()> {
     for (algorithm, keyed) in subjects {
         for size in SIZES {
             let rates = keyed.measure(algorithm, size)?;
-            let cells = rates.map(|rate| rate.map_or("-".to_owned(), |rate| format!("{rate:.2}")));
+            let cells = rates.map(|rate| format!("{rate:.2}"));
             let status = algorithm.status().name();
             print_row(algorithm.name(), status, &size.to_string(), cells)?;
         }
@@ -66,18 +67,22 @@ fn algorithms(args: &Speed) -> Result<Vec<&'static Algorithm>> {
 enum Keyed {
     Aead(Box<Aead>),
     Mac(Box<Mac>),
+    Unauthenticated(Box<Unauthenticated>),
 }
 
 type Measured<T> = std::result::Result<T, sealane::Error>;
 
 /// Gbit/s for seal, seal batch, open and open batch.
-type Rates = [Option<f64>; 4];
+type Rates = [f64; 4];
 
 impl Keyed {
     fn new(algorithm: &'static Algorithm, choice: &Choice, backend: Backend) -> Result<Self> {
         let key = vec![0x5e; algorithm.key_size()];
         Ok(match algorithm.kind() {
             Kind::Mac => Self::Mac(choice.mac(algorithm, &key, backend)?.into()),
+            Kind::Unauthenticated => {
+                Self::Unauthenticated(choice.unauthenticated(algorithm, &key, backend)?.into())
+            }
             _ => Self::Aead(choice.aead(algorithm, &key, backend)?.into()),
         })
     }
@@ -93,6 +98,7 @@ impl Keyed {
         match self {
             Self::Aead(aead) => load.through_aead(aead),
             Self::Mac(mac) => load.through_mac(mac),
+            Self::Unauthenticated(cipher) => load.through_unauthenticated(cipher),
         }
     }
 }
@@ -142,7 +148,7 @@ impl Load {
                 pairs.map(|((nonce, sealed), out)| DecryptJob::new(aead, nonce, AD, sealed, out));
             decrypt_batch(&mut jobs.collect::<Vec<_>>())
         })?;
-        Ok([seal, seal_batch, open, open_batch].map(Some))
+        Ok([seal, seal_batch, open, open_batch])
     }
 
     fn through_mac(&self, mac: &Mac) -> Measured<Rates> {
@@ -169,7 +175,38 @@ impl Load {
                 pairs.map(|((nonce, data), tag)| DecryptJob::mac(mac, nonce, data, tag.as_bytes()));
             decrypt_batch(&mut jobs.collect::<Vec<_>>())
         })?;
-        Ok([tag, tag_batch, verify, verify_batch].map(Some))
+        Ok([tag, tag_batch, verify, verify_batch])
+    }
+
+    fn through_unauthenticated(&self, cipher: &Unauthenticated) -> Measured<Rates> {
+        let mut data = self.plain.clone();
+        Ok([
+            self.rate(|| {
+                self.in_place(&mut data)
+                    .try_for_each(|(nonce, data)| cipher.encrypt(nonce, data))
+            })?,
+            self.rate(|| {
+                let jobs = self
+                    .in_place(&mut data)
+                    .map(|(nonce, data)| cipher.encrypt_job(nonce, data));
+                encrypt_batch(&mut jobs.collect::<Vec<_>>())
+            })?,
+            self.rate(|| {
+                self.in_place(&mut data)
+                    .try_for_each(|(nonce, data)| cipher.decrypt(nonce, data))
+            })?,
+            self.rate(|| {
+                let jobs = self
+                    .in_place(&mut data)
+                    .map(|(nonce, data)| cipher.decrypt_job(nonce, data));
+                decrypt_batch(&mut jobs.collect::<Vec<_>>())
+            })?,
+        ])
+    }
+
+    fn in_place<'a>(&'a self, data: &'a mut [u8]) -> impl Iterator<Item = (Nonce<'a>, InOut<'a>)> {
+        let nonces = self.messages().map(|(nonce, _)| nonce);
+        nonces.zip(data.chunks_mut(self.size).map(InOut::in_place))
     }
 
     /// The best of a few short turns, in Gbit/s. One `pass` takes every message once.

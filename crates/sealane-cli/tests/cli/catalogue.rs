@@ -1,7 +1,10 @@
 //! The commands that the catalogue drives. A new algorithm is tested here without a new line.
 
 use crate::sandbox::{Sandbox, failed, plaintext, succeeded};
-use sealane::{Aead, AeadKey, Algorithm, Backend, Kind, Mac, MacKey, Nonce, Status, catalogue};
+use sealane::hazmat::Unauthenticated;
+use sealane::{
+    Aead, AeadKey, Algorithm, Backend, InOut, Kind, Mac, MacKey, Nonce, Status, catalogue,
+};
 
 fn key_and_nonce(algorithm: &Algorithm) -> (Vec<u8>, Vec<u8>) {
     (
@@ -60,25 +63,20 @@ fn every_listed_backend_can_be_chosen_and_no_other() {
 }
 
 #[test]
-fn speed_reports_four_rates_a_size_on_the_chosen_backend() {
+fn speed_measures_every_algorithm_that_is_allowed() {
     let dir = Sandbox::new();
-    let mut command = dir.command("speed HIAE hiae-mac");
-    let output = succeeded(command.env("SEALANE_BACKEND", "portable").output().unwrap());
-    let table = String::from_utf8(output).unwrap();
-    assert!(table.contains("backend portable"));
-    let rows: Vec<_> = table
-        .lines()
-        .filter(|row| row.starts_with("hiae"))
-        .collect();
-    assert_eq!(rows.len(), 6);
-    for row in rows {
-        let rates = row.split_whitespace().skip(3).map(str::parse::<f64>);
-        assert_eq!(
-            rates.flatten().filter(|rate| rate.is_finite()).count(),
-            4,
-            "{row}"
-        );
+    let table = dir.text("speed --research");
+    for algorithm in catalogue::all() {
+        let prefix = format!("{algorithm} ");
+        let rows = table.lines().filter(|row| row.starts_with(&prefix));
+        let cells = rows.flat_map(|row| row.split_whitespace().skip(3));
+        let rates = cells.filter(|cell| cell.parse().is_ok_and(f64::is_finite));
+        assert_eq!(rates.count(), 12, "{algorithm}");
     }
+    let mut command = dir.command("speed HIAE");
+    let output = command.env("SEALANE_BACKEND", "portable").output().unwrap();
+    let table = String::from_utf8(succeeded(output)).unwrap();
+    assert!(table.contains("backend portable") && !table.contains("hiae-mac"));
     dir.refuses("speed rot13", 2, "rot13");
     dir.refuses("speed --tag-size 999", 2, "tag size");
 }
@@ -113,8 +111,26 @@ fn raw_seal_and_open_match_the_library_at_every_tag_size() {
 }
 
 #[test]
-fn raw_mac_matches_the_library() {
+fn raw_macs_and_tagless_ciphers_match_the_library() {
     let dir = Sandbox::new();
+    for algorithm in of_kind(Kind::Unauthenticated) {
+        let (key, nonce) = key_and_nonce(algorithm);
+        let plain = &plaintext()[..128];
+        let mut sealed = plain.to_vec();
+        let cipher = Unauthenticated::new(algorithm, &key).unwrap();
+        cipher
+            .encrypt(Nonce(&nonce), InOut::in_place(&mut sealed))
+            .unwrap();
+        let run = |verb, input| succeeded(dir.pipe(&raw(verb, algorithm, "--research"), input));
+        assert_eq!(run("seal", plain), sealed);
+        assert_eq!(run("open", &sealed), plain);
+        dir.refuses(&raw("seal", algorithm, "--research --ad 00"), 2, "no --ad");
+        dir.refuses(
+            &raw("seal", algorithm, "--research --tag-size 16"),
+            2,
+            "no tag",
+        );
+    }
     for algorithm in of_kind(Kind::Mac) {
         let (key, nonce) = key_and_nonce(algorithm);
         let mac = Mac::new(algorithm, &MacKey::from_bytes(&key).unwrap()).unwrap();
