@@ -53,10 +53,7 @@ impl Temporary {
     }
 
     pub fn rename(self, destination: &Path, replace: bool) -> io::Result<()> {
-        // Ctrl-C also ends the program that feeds our input, and its end must not pass for the end of the data.
-        while SIGNALLED.load(Ordering::SeqCst) {
-            std::thread::park();
-        }
+        give_way_to_signal();
         let mut registry = Registry::lock();
         let path = registry.take(&self.0).ok_or(io::ErrorKind::NotFound)?;
         let renamed = if replace {
@@ -70,8 +67,17 @@ impl Temporary {
 
 impl Drop for Temporary {
     fn drop(&mut self) {
+        give_way_to_signal();
         let mut registry = Registry::lock();
         drop(registry.take(&self.0));
+    }
+}
+
+/// Never returns once a signal has come. Ctrl-C also ends the program that feeds our input, and that must pass
+/// neither for the end of the data nor for truncation.
+fn give_way_to_signal() {
+    while SIGNALLED.load(Ordering::SeqCst) {
+        std::thread::park();
     }
 }
 
