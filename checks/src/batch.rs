@@ -61,6 +61,10 @@ fn encrypt_job<'a, B: DerefMut<Target = [u8]>>(call: &'a mut Call<'_, B>) -> Enc
     let (nonce, ad, input) = (Nonce(&call.nonce), &*call.ad, &*call.input);
     let (output, tag) = (&mut *call.output, &mut *call.tag);
     match (&*call.cipher, call.form) {
+        (Cipher::Unauthenticated(cipher), form) => cipher.encrypt_job(
+            nonce,
+            in_out(form, input, output).expect("the output has room"),
+        ),
         (Cipher::Mac(mac), _) => EncryptJob::mac(mac, nonce, input, tag),
         (Cipher::Aead(aead), Form::Attached) => EncryptJob::new(aead, nonce, ad, input, output),
         (Cipher::Aead(aead), Form::AttachedInPlace) => {
@@ -77,6 +81,10 @@ fn decrypt_job<'a, B: DerefMut<Target = [u8]>>(call: &'a mut Call<'_, B>) -> Dec
     let (nonce, ad, input) = (Nonce(&call.nonce), &*call.ad, &*call.input);
     let (output, tag) = (&mut *call.output, &*call.tag);
     match (&*call.cipher, call.form) {
+        (Cipher::Unauthenticated(cipher), form) => cipher.decrypt_job(
+            nonce,
+            in_out(form, input, output).expect("the output has room"),
+        ),
         (Cipher::Mac(mac), _) => DecryptJob::mac(mac, nonce, input, tag),
         (Cipher::Aead(aead), Form::Attached) => DecryptJob::new(aead, nonce, ad, input, output),
         (Cipher::Aead(aead), Form::AttachedInPlace) => {

@@ -141,6 +141,14 @@ impl<'c, B: DerefMut<Target = [u8]>> Call<'c, B> {
             (Cipher::Aead(aead), Direction::Seal) => self.encrypt(aead),
             (Cipher::Aead(aead), Direction::Open) => self.decrypt(aead),
             (Cipher::Mac(mac), _) => self.authenticate(mac).map(|()| 0),
+            (Cipher::Unauthenticated(cipher), direction) => {
+                let data = in_out(self.form, &self.input, &mut self.output)?;
+                match direction {
+                    Direction::Seal => cipher.encrypt(Nonce(&self.nonce), data)?,
+                    Direction::Open => cipher.decrypt(Nonce(&self.nonce), data)?,
+                }
+                Ok(self.case.message.len())
+            }
         }
     }
 

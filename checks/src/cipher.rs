@@ -1,5 +1,6 @@
 use std::fmt;
 
+use sealane::hazmat::Unauthenticated;
 use sealane::{Aead, AeadKey, Algorithm, Backend, Error, Kind, Mac, MacKey, catalogue};
 
 use crate::{Call, Case, Direction, Form};
@@ -17,6 +18,7 @@ pub struct Subject {
 pub enum Cipher {
     Aead(Aead),
     Mac(Mac),
+    Unauthenticated(Unauthenticated),
 }
 
 impl Subject {
@@ -39,7 +41,8 @@ impl Subject {
                 .with_backend(backend)
                 .with_tag_size(tag_size)
                 .map(Cipher::Mac),
-            other => panic!("{algorithm} is of kind {other}, which `Cipher` cannot drive"),
+            Kind::Unauthenticated => Unauthenticated::new(algorithm, key)
+                .map(|cipher| Cipher::Unauthenticated(cipher.with_backend(backend))),
         }
     }
 
@@ -50,7 +53,7 @@ impl Subject {
             (Kind::Aead, Direction::Seal) => (&Form::WHOLE, &[Incremental, IncrementalInPlace]),
             (Kind::Aead, Direction::Open) => (&Form::WHOLE, &[]),
             (Kind::Mac, _) => (&[Detached], &[Incremental]),
-            _ => (&[Detached, DetachedInPlace], &[]),
+            (Kind::Unauthenticated, _) => (&[Detached, DetachedInPlace], &[]),
         };
         let incremental = incremental.iter().filter(|_| self.algorithm.can_stream());
         whole.iter().chain(incremental).copied().collect()
@@ -71,7 +74,7 @@ impl Subject {
         match self.algorithm.kind() {
             Kind::Aead => &Form::WHOLE,
             Kind::Mac => &[Form::Detached],
-            _ => &[],
+            Kind::Unauthenticated => &[Form::Detached, Form::DetachedInPlace],
         }
     }
 

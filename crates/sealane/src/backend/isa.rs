@@ -51,6 +51,17 @@ impl Residue {
         lowest_address: usize::MAX,
     };
 
+    /// A frame that ends at `stack_pointer`, and the registers that its cold callees saved below it.
+    /// After a forgery those can hold unverified plaintext.
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    #[inline(always)]
+    pub(super) fn below(stack_pointer: usize) -> Self {
+        const SAVED_REGISTERS: usize = 128;
+        Self {
+            lowest_address: stack_pointer - SAVED_REGISTERS,
+        }
+    }
+
     /// Lets a run of kernels share one wipe. They must be entered from the same function.
     #[inline(always)]
     pub(crate) fn include(&mut self, other: Self) {

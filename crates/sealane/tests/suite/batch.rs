@@ -15,7 +15,9 @@ pub fn check<B: DerefMut<Target = [u8]>>(
     calls: &mut [Call<'_, B>],
     forged: &[usize],
 ) {
-    for &position in forged {
+    let has_tag = |&position: &usize| !calls[position].case.tag.is_empty();
+    let forged = Vec::from_iter(forged.iter().copied().filter(has_tag));
+    for &position in &forged {
         let tag = calls[position].presented_tag();
         tag[position % tag.len()] ^= 0x80;
     }

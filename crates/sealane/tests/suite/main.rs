@@ -17,6 +17,7 @@ mod names;
 mod single;
 mod sizes;
 mod vectors;
+mod wiping;
 
 use std::process::ExitCode;
 
@@ -59,6 +60,7 @@ fn tests_for(subject: Subject) -> impl Iterator<Item = &'static Test> {
                 sizes::single_calls,
                 sizes::keys_and_tags,
                 allocation::none,
+                wiping::dropped_values,
             ],
         ),
         (
@@ -96,10 +98,15 @@ fn tests_for(subject: Subject) -> impl Iterator<Item = &'static Test> {
                 batch::equal_lengths,
                 batch::one_key,
                 batch::huge_among_tiny,
-                batch::bad_tag_at_each_position,
                 batch::a_job_runs_once,
                 sizes::invalid_jobs_among_valid,
-                sizes::no_room_for_a_jobs_tag,
+            ],
+        ),
+        (
+            batches && has_tag,
+            tests![
+                batch::bad_tag_at_each_position,
+                sizes::no_room_for_a_jobs_tag
             ],
         ),
         #[cfg(unix)]

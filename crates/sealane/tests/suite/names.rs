@@ -1,5 +1,6 @@
 //! The catalogue and the choice of backend.
 
+use sealane::hazmat::Unauthenticated;
 use sealane::{Aead, AeadKey, Algorithm, Backend, Error, Kind, Mac, MacKey, Status, catalogue};
 
 use crate::model::Model;
@@ -46,7 +47,12 @@ pub fn is_keyed_as_its_kind(algorithm: &'static Algorithm) {
         !printed.contains("171") && !printed.contains("abab"),
         "{printed}"
     );
+    let raw = Unauthenticated::new(algorithm, &key);
     for (kind, made) in [
+        (
+            Kind::Unauthenticated,
+            raw.map(|raw| (raw.algorithm(), raw.backend(), 0)),
+        ),
         (
             Kind::Aead,
             aead.map(|aead| (aead.algorithm(), aead.backend(), aead.tag_size())),

@@ -90,10 +90,10 @@ instruction_set!(Neon, features: ["aes"], eor3: false);
 /// The end of the calling function's frame.
 #[inline(always)]
 fn frame_bottom() -> Residue {
-    let lowest_address;
+    let stack_pointer;
     // SAFETY: it reads a register.
-    unsafe { asm!("mov {}, sp", out(reg) lowest_address, options(preserves_flags)) };
-    Residue { lowest_address }
+    unsafe { asm!("mov {}, sp", out(reg) stack_pointer, options(preserves_flags)) };
+    Residue::below(stack_pointer)
 }
 
 #[inline(always)]

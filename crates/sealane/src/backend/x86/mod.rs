@@ -178,10 +178,10 @@ unsafe impl Vaes for Vaes512 {}
 /// The end of the calling function's frame.
 #[inline(always)]
 fn frame_bottom() -> Residue {
-    let lowest_address;
+    let stack_pointer;
     // SAFETY: it reads a register. Leaving out `nostack` keeps the caller out of the red zone.
-    unsafe { asm!("mov {}, rsp", out(reg) lowest_address, options(preserves_flags)) };
-    Residue { lowest_address }
+    unsafe { asm!("mov {}, rsp", out(reg) stack_pointer, options(preserves_flags)) };
+    Residue::below(stack_pointer)
 }
 
 /// The address and mask for loading up to 64 bytes.

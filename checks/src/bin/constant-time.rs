@@ -1,0 +1,218 @@
+//! Run under Valgrind's memcheck. It marks every input byte as undefined, so that memcheck reports
+//! any branch or address that depends on one. Only lengths and the verdict are public.
+//!
+//! With `--planted` it leaks each backend's output on purpose, and fails unless memcheck notices.
+
+use std::hint::black_box;
+use std::process::ExitCode;
+
+use fastrand::Rng;
+use sealane::{Backend, Error, Nonce, Tag, hazmat};
+use sealane_checks::{Call, Case, Cipher, Direction, Form, Subject, run_batch};
+
+/// Pairs of AD and message length: empty, tails alone, whole rows, and several unrolled loops.
+const LENGTHS: [(usize, usize); 9] = [
+    (0, 0),
+    (0, 1),
+    (3, 7),
+    (15, 8),
+    (16, 31),
+    (47, 48),
+    (128, 255),
+    (300, 512),
+    (1100, 2219),
+];
+
+mod valgrind {
+    const RUNNING_ON_VALGRIND: usize = 0x1001;
+    const COUNT_ERRORS: usize = 0x1201;
+    const MAKE_MEM_UNDEFINED: usize = 0x4d43_0001;
+    const MAKE_MEM_DEFINED: usize = 0x4d43_0002;
+
+    /// A client request, as `valgrind.h` defines it. Outside Valgrind it does nothing and gives 0.
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code)]
+    fn request(arguments: [usize; 6]) -> usize {
+        let mut answer = 0;
+        // SAFETY: the rotations add up to 128 bits, so no register changes but the answer.
+        unsafe {
+            std::arch::asm!(
+                "rol rdi, 3", "rol rdi, 13", "rol rdi, 61", "rol rdi, 51", "xchg rbx, rbx",
+                in("rax") arguments.as_ptr(), inout("rdx") answer, options(nostack),
+            );
+        }
+        answer
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    fn request(_: [usize; 6]) -> usize {
+        0
+    }
+
+    pub fn is_running() -> bool {
+        request([RUNNING_ON_VALGRIND, 0, 0, 0, 0, 0]) != 0
+    }
+
+    pub fn mark_secret(bytes: &mut [u8]) {
+        request([
+            MAKE_MEM_UNDEFINED,
+            bytes.as_mut_ptr() as usize,
+            bytes.len(),
+            0,
+            0,
+            0,
+        ]);
+    }
+
+    pub fn mark_public<T>(mut value: T) -> T {
+        request([
+            MAKE_MEM_DEFINED,
+            (&raw mut value) as usize,
+            size_of::<T>(),
+            0,
+            0,
+            0,
+        ]);
+        value
+    }
+
+    /// How many errors memcheck finds in `work`, suppressed ones aside.
+    pub fn errors(work: impl FnOnce()) -> usize {
+        let count = || request([COUNT_ERRORS, 0, 0, 0, 0, 0]);
+        let before = count();
+        work();
+        count() - before
+    }
+}
+
+fn secret_cases(subject: Subject) -> Vec<Case> {
+    let mut rng = Rng::with_seed(1);
+    let secret_case = |(ad_len, len)| {
+        let mut case = subject.seal(Case::unsealed(subject.algorithm, &mut rng, ad_len, len));
+        let Case {
+            key,
+            nonce,
+            ad,
+            message,
+            ciphertext,
+            tag,
+        } = &mut case;
+        for field in [key, nonce, ad, message, ciphertext, tag] {
+            valgrind::mark_secret(field);
+        }
+        case
+    };
+    LENGTHS.into_iter().map(secret_case).collect()
+}
+
+/// Gives the verdict that the call should then have.
+fn forge_if(wanted: bool, call: &mut Call) -> Option<Error> {
+    let can_fail = call.direction == Direction::Open && !call.case.tag.is_empty();
+    (wanted && can_fail).then(|| {
+        call.presented_tag()[0] ^= 1;
+        Error::InvalidTag
+    })
+}
+
+/// A MAC stream works out its verdict with no branch, so it is the caller who makes it public.
+fn run(call: &mut Call) -> Option<Error> {
+    match (&*call.cipher, call.direction, call.form) {
+        (Cipher::Mac(mac), Direction::Open, Form::Incremental) => {
+            let mut stream = mac.stream(Nonce(&call.nonce)).unwrap();
+            stream.update(&call.input).unwrap();
+            valgrind::mark_public(stream.verify(&Tag::from_bytes(&call.tag).unwrap())).err()
+        }
+        _ => call.run().err(),
+    }
+}
+
+fn exercise(subject: Subject) {
+    let cases = secret_cases(subject);
+    for case in &cases {
+        for (direction, form) in subject.calls() {
+            for forged in [false, true] {
+                let mut call = Call::new(subject, case, direction, form);
+                let verdict = forge_if(forged, &mut call);
+                assert_eq!(run(&mut call), verdict, "{call}");
+            }
+        }
+        if let Ok(Cipher::Aead(aead)) = subject.cipher(&case.key, case.tag.len()) {
+            // Not every AEAD has these, and a refusal leaks nothing either.
+            let _ = black_box(hazmat::keystream(
+                &aead,
+                Nonce(&case.nonce),
+                &mut case.message.clone(),
+            ));
+            let _ = black_box(aead.seal(&case.ad, &case.message));
+        }
+    }
+    let ragged = [1, 2, 3, 7, 35].map(|n| Vec::from_iter(cases.iter().rev().cycle().take(n)));
+    for batch in ragged
+        .into_iter()
+        .chain(cases.iter().map(|case| vec![case; 9]))
+    {
+        for direction in Direction::BOTH {
+            let jobs = batch.iter().zip(subject.job_forms().iter().cycle());
+            let mut calls = Vec::from_iter(jobs.map(|(c, &f)| Call::new(subject, c, direction, f)));
+            let forge = |(position, call)| forge_if(position % 3 == 1, call);
+            let verdicts = Vec::from_iter(calls.iter_mut().enumerate().map(forge));
+            let results = run_batch(direction, &mut calls);
+            assert!(
+                results.into_iter().map(Result::err).eq(verdicts),
+                "{subject}"
+            );
+        }
+    }
+}
+
+/// Each leak uses the library's output, with the key alone secret: the marks must survive the kernel.
+fn planted_leaks_are_caught(subject: Subject) -> bool {
+    let mut case = Case::unsealed(subject.algorithm, &mut Rng::with_seed(1), 0, 600);
+    valgrind::mark_secret(&mut case.key);
+    let mut call = Call::new(subject, &case, Direction::Seal, Form::Detached);
+    call.run().unwrap();
+    let secret = if call.tag.is_empty() {
+        &call.output
+    } else {
+        &call.tag
+    };
+    let table_lookup = || _ = black_box(black_box(&[7_u8; 256])[usize::from(secret[0])]);
+    let early_exit = || _ = black_box(secret.iter().position(|&byte| black_box(byte) != 0));
+    valgrind::errors(table_lookup) > 0 && valgrind::errors(early_exit) > 0
+}
+
+fn main() -> ExitCode {
+    assert!(
+        valgrind::is_running(),
+        "this needs Valgrind on x86-64: run `make constant-time`"
+    );
+    let planted = std::env::args().any(|argument| argument == "--planted");
+    let mut all_passed = true;
+    for subject in Subject::all() {
+        let (passed, claim) = match planted {
+            true => (
+                planted_leaks_are_caught(subject),
+                "planted leaks are caught",
+            ),
+            false => (
+                valgrind::errors(|| exercise(subject)) == 0,
+                "no branch or address is secret",
+            ),
+        };
+        println!(
+            "{subject}: {claim} ... {}",
+            if passed { "ok" } else { "FAILED" }
+        );
+        all_passed &= passed;
+    }
+    for name in Backend::NAMES
+        .into_iter()
+        .filter(|name| Backend::by_name(name).is_err())
+    {
+        println!("{name}: skipped, since Valgrind cannot run it here");
+    }
+    if let Ok(expected) = std::env::var("SEALANE_EXPECT_BACKEND") {
+        assert_eq!(Backend::best().name(), expected);
+    }
+    ExitCode::from(u8::from(!all_passed))
+}

@@ -1,0 +1,230 @@
+//! Looks for secrets in the dead stack and the vector registers after a call. Build it optimised.
+//!
+//! It needs no model of any cipher. It makes the same call with two sets of secrets, and whatever
+//! then differs, and is not ciphertext or a tag, is a trace of them.
+
+mod snapshot;
+
+use std::collections::BTreeMap;
+use std::hint::black_box;
+use std::process::ExitCode;
+
+use fastrand::Rng;
+use sealane_checks::{Batch, Call, Case, Direction, Form, Subject};
+
+use snapshot::Snapshot;
+
+/// Pairs of AD and message length. In a batch, the long ones leave their group part-way.
+const LENGTHS: [(usize, usize); 6] = [
+    (0, 0),
+    (13, 15),
+    (16, 64),
+    (40, 300),
+    (0, 1500),
+    (1100, 2219),
+];
+
+/// Bytes left, by place and by what they are.
+type Traces = BTreeMap<(&'static str, &'static str), usize>;
+
+/// Some work on the cases, done inside [`Snapshot::after`].
+type Scenario<'a> = &'a dyn Fn(&[Case]) -> Box<Snapshot>;
+
+fn traces(
+    subject: Subject,
+    lengths: &[(usize, usize)],
+    forged: bool,
+    scenario: Scenario,
+) -> Traces {
+    let secrets = [1, 2].map(|seed| {
+        let mut rng = Rng::with_seed(seed);
+        let case = |&(ad_len, len)| {
+            let mut case = Case::unsealed(subject.algorithm, &mut rng, ad_len, len);
+            case.nonce.fill(0x11);
+            case.ad.fill(0x22);
+            case.tag.resize(
+                subject
+                    .algorithm
+                    .tag_sizes()
+                    .first()
+                    .map_or(0, |&size| size),
+                0,
+            );
+            let mut case = subject.seal(case);
+            if forged {
+                // The tag that the library computes is then a secret too.
+                case.tag.fill(0x33);
+            }
+            case
+        };
+        Vec::from_iter(lengths.iter().map(case))
+    });
+    // An order with no period, so that an address or a counter cannot follow it as a secret does.
+    let order = [0, 1, 1, 0, 1, 0, 0, 1, 1, 0, 0, 1];
+    let mut cases = secrets[0].clone();
+    let snapshots = order.map(|set| {
+        cases.clone_from_slice(&secrets[set]);
+        scenario(&cases)
+    });
+
+    let mut traces = Traces::new();
+    for (place, runs) in [
+        (
+            "registers",
+            snapshots.each_ref().map(|s| s.registers.as_chunks::<8>().0),
+        ),
+        (
+            "stack",
+            snapshots.each_ref().map(|s| s.stack.as_chunks::<8>().0),
+        ),
+    ] {
+        let [a, b, ..] = runs;
+        let follows_secrets = |at: usize| {
+            runs.iter()
+                .zip(order)
+                .all(|(run, set)| run[at] == runs[set][at])
+        };
+        for at in (0..a.len()).filter(|&at| a[at] != b[at] && follows_secrets(at)) {
+            let mut differing = (0..8).filter(|&i| a[at][i] != b[at][i]);
+            let first = differing.next().unwrap();
+            let trace = &a[at][first..=differing.next_back().unwrap_or(first)];
+            if let Some(what) = identify(trace, &secrets[0]) {
+                *traces.entry((place, what)).or_default() += trace.len();
+            }
+        }
+    }
+    traces
+}
+
+/// `None` for what is public.
+fn identify(trace: &[u8], cases: &[Case]) -> Option<&'static str> {
+    let occurs_in = |field: fn(&Case) -> Vec<u8>| {
+        cases.iter().any(|case| {
+            field(case)
+                .windows(trace.len())
+                .any(|window| window == trace)
+        })
+    };
+    if occurs_in(Case::combined) {
+        None
+    } else if occurs_in(|case| case.key.clone()) {
+        Some("key")
+    } else if occurs_in(|case| case.message.clone()) {
+        Some("plaintext")
+    } else {
+        Some("state")
+    }
+}
+
+/// Keeps the most that any one call left of each kind.
+fn merge(worst: &mut Traces, traces: Traces) {
+    for (kind, bytes) in traces {
+        let most = worst.entry(kind).or_default();
+        *most = bytes.max(*most);
+    }
+}
+
+fn single_calls(subject: Subject, wanted: fn(&Form) -> bool) -> Traces {
+    let mut worst = Traces::new();
+    for (direction, form) in subject.calls().into_iter().filter(|(_, form)| wanted(form)) {
+        let scenario = |cases: &[Case]| {
+            let mut call = Call::new(subject, &cases[0], direction, form);
+            Snapshot::after(&mut || _ = black_box(call.run()))
+        };
+        for lengths in LENGTHS.chunks(1) {
+            for forged in [false, direction == Direction::Open] {
+                merge(&mut worst, traces(subject, lengths, forged, &scenario));
+            }
+        }
+    }
+    worst
+}
+
+fn batches(subject: Subject) -> Traces {
+    let mut worst = Traces::new();
+    let ragged = [2, 3, 7, 20].map(|n| Vec::from_iter(LENGTHS.into_iter().rev().cycle().take(n)));
+    for lengths in ragged
+        .into_iter()
+        .chain(LENGTHS.map(|lengths| vec![lengths; 8]))
+    {
+        for (direction, forged) in [
+            (Direction::Seal, false),
+            (Direction::Open, false),
+            (Direction::Open, true),
+        ] {
+            let scenario = |cases: &[Case]| {
+                let jobs = cases.iter().zip(subject.job_forms().iter().cycle());
+                let mut calls =
+                    Vec::from_iter(jobs.map(|(c, &f)| Call::new(subject, c, direction, f)));
+                let mut batch = Batch::new(direction, &mut calls);
+                Snapshot::after(&mut || _ = black_box(batch.run()))
+            };
+            merge(&mut worst, traces(subject, &lengths, forged, &scenario));
+        }
+    }
+    worst
+}
+
+fn keying(subject: Subject) -> Traces {
+    traces(subject, &LENGTHS[..1], false, &|cases| {
+        let Case { key, tag, .. } = &cases[0];
+        Snapshot::after(&mut || drop(black_box(subject.cipher(key, tag.len()))))
+    })
+}
+
+/// Leaves a key, and something made of it, on the stack and in a vector register.
+fn planted(subject: Subject) -> Traces {
+    traces(subject, &LENGTHS[..1], false, &|cases| {
+        Snapshot::after(&mut || {
+            let key = *cases[0].key.first_chunk::<16>().unwrap();
+            black_box([key, key.map(|byte| byte.wrapping_mul(3))]);
+        })
+    })
+}
+
+/// Hardware backends must leave nothing. The portable one is plain Rust and cannot name a register,
+/// so it leaves those, and a caller may go on to save one or two of them on the stack.
+fn is_acceptable(subject: Subject, traces: &Traces) -> bool {
+    let on_stack = traces.iter().filter(|((place, _), _)| *place == "stack");
+    match subject.backend.name() {
+        "portable" => on_stack.map(|(_, bytes)| bytes).sum::<usize>() <= 16,
+        _ => traces.is_empty(),
+    }
+}
+
+fn describe(traces: &Traces) -> String {
+    let trace = |(&(place, what), bytes)| format!("{bytes} bytes of {what} in the {place}");
+    match traces.is_empty() {
+        true => "nothing".into(),
+        false => Vec::from_iter(traces.iter().map(trace)).join(", "),
+    }
+}
+
+fn main() -> ExitCode {
+    let control = planted(Subject::all().next().unwrap());
+    println!("planted: {}", describe(&control));
+    assert!(control.contains_key(&("stack", "key")) && control.contains_key(&("stack", "state")));
+    assert!(control.keys().any(|&(place, _)| place == "registers"));
+
+    let mut all_passed = true;
+    for subject in Subject::all() {
+        let whole = single_calls(subject, |form| Form::WHOLE.contains(form));
+        for (name, traces) in [("single calls", whole), ("batches", batches(subject))] {
+            let passed = is_acceptable(subject, &traces);
+            println!(
+                "{subject}: {name} leave {} ... {}",
+                describe(&traces),
+                if passed { "ok" } else { "FAILED" }
+            );
+            all_passed &= passed;
+        }
+        // Rust leaves the old copy of a value that it moves, so these are reported and not promised.
+        let incremental = single_calls(subject, |form| !Form::WHOLE.contains(form));
+        println!(
+            "{subject}: (incremental calls leave {})",
+            describe(&incremental)
+        );
+        println!("{subject}: (keying leaves {})", describe(&keying(subject)));
+    }
+    ExitCode::from(u8::from(!all_passed))
+}

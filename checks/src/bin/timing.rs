@@ -1,0 +1,170 @@
+//! A statistical timing test for the backends that Valgrind cannot run. Run it by hand, on an idle machine.
+//!
+//! The method is dudect's (Reparaz, Balasch and Verbauwhede, ePrint 2016/1123): time a call on two
+//! classes of secret input in random order, and compare the two distributions with Welch's t-test.
+//!
+//! The argument selects by `ALGORITHM::BACKEND`, and is `::vaes` by default.
+
+use std::hint::black_box;
+use std::process::ExitCode;
+use std::rc::Rc;
+use std::time::Instant;
+
+use fastrand::Rng;
+use sealane::Kind;
+use sealane_checks::{Batch, Call, Case, Direction, Form, Subject, random_bytes};
+
+const SAMPLES: usize = 1_000_000;
+/// Chance alone goes past this less than once in a million comparisons.
+const THRESHOLD: f64 = 5.0;
+
+/// What tells the two classes apart.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Classes {
+    /// A key and input of zeros, against random ones.
+    FixedOrRandom,
+    /// A tag that is wrong in its first byte, against one wrong in its last.
+    WrongEarlyOrLate,
+}
+
+#[derive(Clone, Copy)]
+struct Experiment {
+    direction: Direction,
+    classes: Classes,
+    jobs: usize,
+    /// Adds an early-exit comparison to the timed call, which the test must notice.
+    planted: bool,
+}
+
+/// Stops at the first difference.
+fn leaky_compare(a: &[u8], b: &[u8]) -> bool {
+    a.iter().zip(b).all(|(a, b)| black_box(a) == b)
+}
+
+/// Gives each class's times in nanoseconds.
+fn measure(subject: Subject, experiment: Experiment) -> [Vec<f64>; 2] {
+    let Experiment {
+        direction,
+        classes,
+        jobs,
+        planted,
+    } = experiment;
+    let mut rng = Rng::new();
+    // Long enough for an unrolled loop and a partial row.
+    let case = subject.seal(Case::unsealed(subject.algorithm, &mut rng, 13, 300));
+    let mut calls =
+        Vec::from_iter((0..jobs).map(|_| Call::new(subject, &case, direction, Form::Detached)));
+    let mut key = random_bytes(&mut rng, case.key.len());
+    let mut times = [Vec::new(), Vec::new()];
+    for _ in 0..SAMPLES {
+        // Both classes are prepared by the same instructions at the same addresses.
+        let class = rng.usize(..2);
+        let mask = black_box((class as u8).wrapping_neg());
+        for call in &mut calls {
+            if classes == Classes::FixedOrRandom {
+                for secret in [&mut key, &mut call.input] {
+                    rng.fill(secret);
+                    secret.iter_mut().for_each(|byte| *byte &= mask);
+                }
+                *Rc::get_mut(&mut call.cipher).unwrap() =
+                    subject.cipher(&key, case.tag.len()).unwrap();
+            } else {
+                let last = case.tag.len() - 1;
+                call.tag[0] = case.tag[0] ^ !mask;
+                call.tag[last] = case.tag[last] ^ mask;
+            }
+        }
+        let elapsed = if let [call] = &mut calls[..] {
+            time(|| {
+                black_box(planted && leaky_compare(&call.tag, &case.tag));
+                black_box(call.run())
+            })
+        } else {
+            let mut batch = Batch::new(direction, &mut calls);
+            time(|| black_box(batch.run()))
+        };
+        times[class].push(elapsed);
+    }
+    times
+}
+
+fn time<T>(work: impl FnOnce() -> T) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_nanos() as f64
+}
+
+/// The largest |t| over several cuts of the slow tail, where interrupts drown a small difference.
+fn largest_t(times: &[Vec<f64>; 2]) -> f64 {
+    let mut pooled = times.concat();
+    pooled.sort_by(f64::total_cmp);
+    let t_below = |quantile: f64| {
+        let cut = pooled[((pooled.len() - 1) as f64 * quantile) as usize];
+        let [(mean_a, error_a), (mean_b, error_b)] = times.each_ref().map(|class| {
+            let kept = || class.iter().filter(|&&time| time <= cut);
+            let count = kept().count() as f64;
+            let mean = kept().sum::<f64>() / count;
+            let variance = kept().map(|time| (time - mean).powi(2)).sum::<f64>() / (count - 1.0);
+            (mean, variance / count)
+        });
+        (mean_a - mean_b).abs() / (error_a + error_b).sqrt()
+    };
+    [0.5, 0.75, 0.9, 0.99, 1.0]
+        .map(t_below)
+        .into_iter()
+        .fold(0.0, f64::max)
+}
+
+fn experiments(subject: Subject) -> Vec<Experiment> {
+    let single = |direction, classes| Experiment {
+        direction,
+        classes,
+        jobs: 1,
+        planted: false,
+    };
+    let mut all = Vec::from(Direction::BOTH.map(|way| single(way, Classes::FixedOrRandom)));
+    let tags = single(Direction::Open, Classes::WrongEarlyOrLate);
+    let has_tag = subject.algorithm.kind() != Kind::Unauthenticated;
+    all.extend(has_tag.then_some(tags));
+    if !subject.job_forms().is_empty() {
+        all.extend(
+            all.clone()
+                .into_iter()
+                .map(|one| Experiment { jobs: 8, ..one }),
+        );
+    }
+    all.extend(has_tag.then_some(Experiment {
+        planted: true,
+        ..tags
+    }));
+    all
+}
+
+fn main() -> ExitCode {
+    let filter = std::env::args().nth(1).unwrap_or("::vaes".into());
+    let subjects = Vec::from_iter(Subject::all().filter(|s| s.to_string().contains(&filter)));
+    assert!(
+        !subjects.is_empty(),
+        "nothing that this CPU runs matches {filter:?}"
+    );
+    let mut all_passed = true;
+    for subject in subjects {
+        for experiment in experiments(subject) {
+            let Experiment {
+                direction,
+                classes,
+                jobs,
+                planted,
+            } = experiment;
+            let t = largest_t(&measure(subject, experiment));
+            let passed = (t > THRESHOLD) == planted;
+            println!(
+                "{subject}: {direction:?} {jobs} at a time, {classes:?}{}: |t| = {t:.1} ... {}",
+                if planted { ", planted leak" } else { "" },
+                if passed { "ok" } else { "FAILED" },
+            );
+            all_passed &= passed;
+        }
+    }
+    ExitCode::from(u8::from(!all_passed))
+}
