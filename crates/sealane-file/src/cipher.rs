@@ -16,7 +16,7 @@ static CIPHERS: &[Cipher] = &[Cipher {
     id: 0x01,
     label: "sealane/hiae",
     algorithm: &catalogue::HIAE,
-}];
+}, Cipher { id: 0x02, label: "AEAD_AEGIS256", algorithm: &catalogue::AEGIS_256 }];
 
 impl Cipher {
     /// Every cipher that this build reads and writes, the default first.

@@ -160,6 +160,15 @@ impl Status {
             Self::Research => "research",
         }
     }
+
+    /// `None` for a research algorithm without the feature, whose code is then never generated.
+    pub(crate) const fn gate<T>(self, kernels: &'static T) -> Option<&'static T> {
+        if cfg!(feature = "research") || !matches!(self, Self::Research) {
+            Some(kernels)
+        } else {
+            None
+        }
+    }
 }
 
 impl fmt::Display for Status {

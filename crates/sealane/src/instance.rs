@@ -28,6 +28,7 @@ impl Instance {
             kernels,
             backend: Backend::best(),
             tag_size: algorithm.tag_sizes[0],
+            is_mac: wanted == Kind::Mac,
         };
         keyed.key[..key.len()].copy_from_slice(key);
         Ok(Self { algorithm, keyed })

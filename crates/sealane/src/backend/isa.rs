@@ -70,7 +70,7 @@ impl Residue {
 }
 
 /// How many lanes one message of an algorithm spans, whatever the width of the registers.
-pub(crate) trait Degree {
+pub(crate) trait Degree: 'static {
     const LANES: usize;
     /// The instruction set that runs such a message on a CPU with `I`.
     type Isa<I: Isa>: Isa;
@@ -79,15 +79,23 @@ pub(crate) trait Degree {
     fn isa<I: Isa>(isa: I) -> Self::Isa<I>;
 }
 
-pub(crate) struct X1;
+macro_rules! degree {
+    ($name:ident, $lanes:literal, |$isa:ident| $home:expr => $home_type:ty) => {
+        pub(crate) struct $name;
 
-impl Degree for X1 {
-    const LANES: usize = 1;
-    type Isa<I: Isa> = I::Narrow;
-    type Word<I: Isa> = I::X1;
+        impl Degree for $name {
+            const LANES: usize = $lanes;
+            type Isa<I: Isa> = $home_type;
+            type Word<I: Isa> = I::$name;
 
-    #[inline(always)]
-    fn isa<I: Isa>(isa: I) -> I::Narrow {
-        isa.narrow()
-    }
+            #[inline(always)]
+            fn isa<I: Isa>($isa: I) -> $home_type {
+                $home
+            }
+        }
+    };
 }
+
+degree!(X1, 1, |isa| isa.narrow() => I::Narrow);
+degree!(X2, 2, |isa| isa => I);
+degree!(X4, 4, |isa| isa => I);

@@ -2,7 +2,7 @@
 
 use core::ops::{BitAnd, BitXor};
 
-use super::Isa;
+use super::{BlockFunction, Isa};
 
 /// The bytes of one lane.
 pub(crate) const BLOCK: usize = 16;
@@ -84,6 +84,9 @@ pub(crate) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
             (first, first ^ more)
         }
     }
+
+    /// `F` of each lane, XORed with `after`.
+    fn apply<F: BlockFunction>(self, after: Self) -> Self;
 
     /// `self ^ b ^ c`, as one instruction where there is one.
     #[cfg_attr(optimized, inline(always))]

@@ -9,6 +9,7 @@ mod lanes;
 mod pair;
 mod portable;
 mod short;
+mod shuffles;
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 #[path = "x86/mod.rs"]
@@ -36,9 +37,12 @@ pub(crate) mod native;
 use core::fmt;
 
 pub use in_out::InOut;
-pub(crate) use isa::{Degree, Isa, Kernel, Residue, X1};
+pub(crate) use isa::{Degree, Isa, Kernel, Residue, X1, X2, X4};
 pub(crate) use lanes::{BLOCK, Block, Lanes, MAX_LANES, OneLane, Single};
 pub(crate) use native::dispatch;
+#[cfg(feature = "research")]
+pub(crate) use portable::Portable;
+pub(crate) use shuffles::{BlockFunction, Shuffles};
 
 /// A vector for where the choice makes no difference.
 pub(crate) type AnyLanes = portable::Packed;

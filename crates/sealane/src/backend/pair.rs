@@ -1,5 +1,6 @@
 //! Two vectors as one of twice the lanes: wide words on narrow registers, and interleaving.
 
+use super::BlockFunction;
 use super::lanes::{Lanes, Single, bit_operators};
 
 #[derive(Clone, Copy)]
@@ -59,6 +60,11 @@ impl<V: Lanes> Lanes for Pair<V> {
             self.0.select(lanes, other.0),
             self.1.select(lanes >> V::LANES, other.1),
         )
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn apply<F: BlockFunction>(self, after: Self) -> Self {
+        Self(self.0.apply::<F>(after.0), self.1.apply::<F>(after.1))
     }
 
     #[cfg_attr(optimized, inline(always))]

@@ -1,5 +1,17 @@
 //! Every algorithm, as a constant and by name.
 
+/// Declares rows, each from a template, a name and a summary. The summary is its documentation too.
+macro_rules! rows {
+    ($($row:ident = $template:expr, $name:literal, $summary:literal;)*) => {$(
+        #[doc = concat!("`", $name, "`: ", $summary, ".")]
+        pub static $row: $crate::Algorithm = $crate::Algorithm { name: $name, summary: $summary, ..$template };
+    )*};
+}
+
+#[cfg(feature = "research")]
+pub mod research;
+#[cfg(not(feature = "research"))]
+mod research;
 mod state_update;
 
 pub use state_update::*;

@@ -1,16 +1,21 @@
-//! HiAE, as of draft-pham-cfrg-hiae-06.
+//! HiAE as of draft-pham-cfrg-hiae-06, its forms with several lanes, and the set-up of its paper.
 
-use super::{Cipher, Closing, Words};
-use crate::backend::{Block, Lanes, X1};
+use core::marker::PhantomData;
+
+use super::{Cipher, Closing, Words, lane_labels};
+use crate::backend::{Block, Degree, Lanes, X1};
 use crate::unroll::repeat;
 
 const PI0: Block = 0x3243f6a8_885a308d_313198a2_e0370734_u128.to_be_bytes();
 const PI1: Block = 0x4a409382_2299f31d_0082efa9_8ec4e6c8_u128.to_be_bytes();
 
-pub(crate) struct Hiae;
+pub(crate) struct Hiae<D, const PAPER: bool = false>(PhantomData<D>);
 
-impl Cipher for Hiae {
-    type Degree = X1;
+/// The algorithm of ePrint 2025/377, and of the draft up to -02.
+pub(crate) type HiaePaper = Hiae<X1, true>;
+
+impl<D: Degree, const PAPER: bool> Cipher for Hiae<D, PAPER> {
+    type Degree = D;
     type State<V: Lanes> = [V; 16];
     type Chunk<V: Lanes> = [V; 1];
 
@@ -21,11 +26,24 @@ impl Cipher for Hiae {
     #[cfg_attr(optimized, inline(always))]
     fn start<V: Lanes>([lo, hi]: [V; 2], [nonce, zero]: [V; 2]) -> [V; 16] {
         let (pi0, pi1) = (V::splat(lo.isa(), &PI0), V::splat(lo.isa(), &PI1));
+        if PAPER {
+            #[rustfmt::skip]
+            let mut w = [
+                pi0, hi, nonce, pi0, zero, nonce ^ lo, zero, pi1,
+                nonce ^ hi, zero, hi, pi0, pi1, hi, zero, pi0 ^ pi1,
+            ];
+            stir(&mut w, pi0, pi0);
+            (w[9], w[13]) = (w[9] ^ lo, w[13] ^ hi);
+            return w;
+        }
         #[rustfmt::skip]
         let mut w = [
             pi0, lo, pi0, nonce, zero, lo, zero, pi1,
             hi, zero, nonce ^ hi, pi0, pi1, hi, zero, pi0 ^ pi1,
         ];
+        if const { D::LANES > 1 } {
+            w = w.xor([lane_labels::<D, V>(lo.isa()); 16]);
+        }
         stir(&mut w, lo, hi);
         w
     }
@@ -81,7 +99,7 @@ fn shift<V: Lanes>(w: &mut [V; 16], x: V, mixed: V) {
 #[cfg_attr(optimized, inline(always))]
 fn stir<V: Lanes>(w: &mut [V; 16], a: V, b: V) {
     repeat!(V, 16 times, {
-        Hiae::absorb(w, [a]);
-        Hiae::absorb(w, [b]);
+        Hiae::<X1>::absorb(w, [a]);
+        Hiae::<X1>::absorb(w, [b]);
     });
 }

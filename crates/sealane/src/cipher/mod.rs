@@ -2,11 +2,19 @@
 //!
 //! Each file reads like its specification. Walking bytes, tails, tags and batches are the engine's.
 
+mod aegis;
+mod aether;
 mod hiae;
+mod rocca;
+mod words;
 
-pub(crate) use hiae::Hiae;
+pub(crate) use aegis::{Aegis128, Aegis256};
+pub(crate) use aether::Aether;
+pub(crate) use hiae::{Hiae, HiaePaper};
+pub(crate) use rocca::{Rocca, RoccaS};
+pub(crate) use words::Words;
 
-use crate::backend::{AnyLanes, Degree, Lanes};
+use crate::backend::{AnyLanes, BLOCK, Degree, Lanes, MAX_LANES};
 
 /// A state-update cipher, written over any vector. Its lanes are independent messages, or the
 /// lanes of one message if `Degree` is more than one.
@@ -20,6 +28,8 @@ pub(crate) trait Cipher: 'static {
     const RATE: usize = Self::Chunk::<AnyLanes>::LEN;
     const KEY_BYTES: usize;
     const NONCE_BYTES: usize;
+    /// Of 16 or 32 bytes, the default first.
+    const TAG_SIZES: &[usize] = &[16];
     /// Steps per turn of the main loop, at most 16: enough for the state to need no moves.
     const UNROLL: usize;
     /// The byte that follows a short last chunk, ahead of the zeros.
@@ -54,56 +64,26 @@ pub(crate) trait Cipher: 'static {
 /// What a cipher may need for its tag.
 #[derive(Clone, Copy)]
 pub(crate) struct Closing<V> {
+    pub(crate) key: [V; 2],
     /// The bits of associated data and then of the message, as little-endian 64-bit integers.
     pub(crate) lengths: V,
+    /// The same two, each as a 128-bit integer.
+    pub(crate) ad_bits: V,
+    pub(crate) message_bits: V,
+    pub(crate) tag_size: usize,
+    /// Whether the associated data is a MAC's input.
+    pub(crate) is_mac: bool,
 }
 
-/// An array of vectors.
-pub(crate) trait Words<V: Lanes>: Copy {
-    const LEN: usize;
-
-    fn filled(word: V) -> Self;
-    fn words(&self) -> &[V];
-    fn words_mut(&mut self) -> &mut [V];
-
-    #[cfg_attr(optimized, inline(always))]
-    fn xor(mut self, other: Self) -> Self {
-        for index in 0..Self::LEN {
-            self.words_mut()[index] = self.words()[index] ^ other.words()[index];
-        }
-        self
+/// What sets the lanes of a wide cipher apart: in lane `i`, the bytes `i` and `D - 1`.
+#[cfg_attr(optimized, inline(always))]
+fn lane_labels<D: Degree, V: Lanes>(isa: V::Isa) -> V {
+    if const { D::LANES == 1 } {
+        return V::zero(isa);
     }
-
-    /// The XOR of all words.
-    #[cfg_attr(optimized, inline(always))]
-    fn sum(self) -> V {
-        let (pairs, odd) = self.words()[1..].as_chunks();
-        let mut sum = self.words()[0];
-        for &[a, b] in pairs {
-            sum = sum.xor3(a, b);
-        }
-        for &word in odd {
-            sum = sum ^ word;
-        }
-        sum
+    let mut labels = [[0; BLOCK]; MAX_LANES];
+    for lane in 0..D::LANES {
+        (labels[lane][0], labels[lane][1]) = (lane as u8, D::LANES as u8 - 1);
     }
-}
-
-impl<V: Lanes, const LEN: usize> Words<V> for [V; LEN] {
-    const LEN: usize = LEN;
-
-    #[cfg_attr(optimized, inline(always))]
-    fn filled(word: V) -> Self {
-        [word; LEN]
-    }
-
-    #[cfg_attr(optimized, inline(always))]
-    fn words(&self) -> &[V] {
-        self
-    }
-
-    #[cfg_attr(optimized, inline(always))]
-    fn words_mut(&mut self) -> &mut [V] {
-        self
-    }
+    V::load(isa, labels.as_flattened())
 }

@@ -10,6 +10,7 @@ pub(crate) struct Keyed {
     pub(crate) kernels: &'static Kernels,
     pub(crate) backend: Backend,
     pub(crate) tag_size: usize,
+    pub(crate) is_mac: bool,
 }
 
 impl Keyed {
@@ -20,6 +21,7 @@ impl Keyed {
             || core::ptr::eq(self.kernels, other.kernels)
                 && self.backend == other.backend
                 && self.tag_size == other.tag_size
+                && self.is_mac == other.is_mac
     }
 }
 
@@ -122,7 +124,7 @@ impl Direction for Decrypt {
 
 /// The one branch on a value that comes from secrets: whether a message is authentic is public.
 #[inline(always)]
-fn publish_verdict(message: &mut Message<'_, Decrypt>, authentic: bool) {
+pub(super) fn publish_verdict(message: &mut Message<'_, Decrypt>, authentic: bool) {
     if authentic {
         message.verdict = Verdict::Done;
     } else {

@@ -1,5 +1,7 @@
 //! What is the same for every algorithm: walking bytes, tails, tag checks and batching.
 
+#[cfg(feature = "research")]
+mod committed;
 mod message;
 mod schedule;
 mod serial;

@@ -5,6 +5,7 @@ use core::arch::aarch64::*;
 use super::Arm;
 use crate::backend::lanes::{BLOCK, Lanes, OneLane, bit_operators};
 use crate::backend::short;
+use crate::backend::{BlockFunction, Shuffles};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Vector<I>(pub(super) uint8x16_t, pub(super) I);
@@ -95,6 +96,11 @@ impl<I: Arm> Lanes for Vector<I> {
     }
 
     #[cfg_attr(optimized, inline(always))]
+    fn apply<F: BlockFunction>(self, after: Self) -> Self {
+        F::with_shuffles(self, after)
+    }
+
+    #[cfg_attr(optimized, inline(always))]
     fn round(self, after: Self) -> Self {
         Self::zero(self.1).xor_round(self, after)
     }
@@ -112,6 +118,31 @@ impl<I: Arm> Lanes for Vector<I> {
             Self(unsafe { veor3q_u8(self.0, b.0, c.0) }, self.1)
         } else {
             self ^ b ^ c
+        }
+    }
+}
+
+impl<I: Arm> Shuffles for Vector<I> {
+    #[cfg_attr(optimized, inline(always))]
+    fn shuffle(self, indices: Self) -> Self {
+        // SAFETY: this module is built only for targets with NEON.
+        Self(unsafe { vqtbl1q_u8(self.0, indices.0) }, self.1)
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn nibbles(self) -> (Self, Self) {
+        // SAFETY: this module is built only for targets with NEON.
+        let high = Self(unsafe { vshrq_n_u8::<4>(self.0) }, self.1);
+        (high, self & Self::splat(self.1, &[0x0f; BLOCK]))
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn zip_halves(self, other: Self) -> (Self, Self) {
+        // SAFETY: this module is built only for targets with NEON.
+        unsafe {
+            let firsts = vcombine_u8(vget_low_u8(self.0), vget_low_u8(other.0));
+            let seconds = vcombine_u8(vget_high_u8(self.0), vget_high_u8(other.0));
+            (Self(firsts, self.1), Self(seconds, self.1))
         }
     }
 }

@@ -3,6 +3,7 @@
 use core::hint::black_box;
 
 use super::{Portable, round, swap_across, swap_bits, zip};
+use crate::backend::BlockFunction;
 use crate::backend::lanes::{BLOCK, Lanes, OneLane, bit_operators};
 use crate::backend::short;
 
@@ -28,6 +29,16 @@ const REORDER: [(u64, u32); 3] = [
 
 fn swap(word: u64, &(mask, distance): &(u64, u32)) -> u64 {
     swap_bits(word, mask, distance)
+}
+
+impl Packed {
+    fn to_u64s(self) -> [u64; 2] {
+        swap_across(
+            self.0.map(|word| REORDER.iter().rfold(word, swap)),
+            LOW_NIBBLES,
+            4,
+        )
+    }
 }
 
 impl OneLane for Packed {
@@ -66,8 +77,7 @@ impl Lanes for Packed {
 
     #[inline(never)]
     fn store_partial(self, bytes: &mut [u8]) {
-        let nibbles = self.0.map(|word| REORDER.iter().rfold(word, swap));
-        let [low, high] = swap_across(nibbles, LOW_NIBBLES, 4);
+        let [low, high] = self.to_u64s();
         short::store(low, high, bytes);
     }
 
@@ -85,6 +95,12 @@ impl Lanes for Packed {
 
     fn select(self, lanes: u8, other: Self) -> Self {
         if lanes & 1 == 1 { self } else { other }
+    }
+
+    #[inline(never)]
+    fn apply<F: BlockFunction>(self, after: Self) -> Self {
+        let [low, high] = F::with_integers(self.to_u64s());
+        Self::from_u64s(Portable, low, high) ^ after
     }
 
     fn round(self, after: Self) -> Self {

@@ -1,6 +1,7 @@
 //! Up to four lanes, at the cost of one.
 
 use super::{LOW_BITS, Packed, Portable, round, swap_across, zip};
+use crate::backend::BlockFunction;
 use crate::backend::lanes::{BLOCK, Lanes, MAX_LANES, bit_operators};
 
 /// Plane `b` holds bit `b` of all 64 bytes, with lane `l` in bit `l` of each nibble.
@@ -87,6 +88,13 @@ impl<const LANES: usize> Lanes for Sliced<LANES> {
     fn select(self, lanes: u8, other: Self) -> Self {
         let mask = LOW_BITS * u64::from(lanes & 0xf);
         Self(zip(self.0, other.0, |x, y| x & mask | y & !mask))
+    }
+
+    #[inline(never)]
+    fn apply<F: BlockFunction>(self, after: Self) -> Self {
+        let zero = Packed::zero(Portable);
+        let lanes: [_; LANES] = core::array::from_fn(|lane| self.lane(lane).apply::<F>(zero));
+        Self::from_lanes(&lanes) ^ after
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! The x86-64 backends: what each needs of the CPU, and how it is entered and left.
 
+mod shuffles;
 mod xmm;
 mod ymm;
 mod zmm;

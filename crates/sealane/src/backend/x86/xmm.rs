@@ -4,6 +4,7 @@ use core::arch::x86_64::*;
 use core::mem::MaybeUninit;
 
 use super::{X86, XOR3, masked_source, masked_target};
+use crate::backend::BlockFunction;
 use crate::backend::lanes::{BLOCK, Lanes, OneLane, bit_operators};
 use crate::backend::short;
 
@@ -96,6 +97,11 @@ impl<I: X86> Lanes for Xmm<I> {
     #[cfg_attr(optimized, inline(always))]
     fn select(self, lanes: u8, other: Self) -> Self {
         if lanes & 1 == 1 { self } else { other }
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn apply<F: BlockFunction>(self, after: Self) -> Self {
+        F::with_shuffles(self, after)
     }
 
     #[cfg_attr(optimized, inline(always))]

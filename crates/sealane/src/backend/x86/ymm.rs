@@ -5,6 +5,7 @@ use core::mem::MaybeUninit;
 
 use super::xmm::Xmm;
 use super::{Vaes, XOR3, element_mask, masked_source, masked_target};
+use crate::backend::BlockFunction;
 use crate::backend::lanes::{BLOCK, Lanes, MAX_LANES, bit_operators};
 
 #[derive(Clone, Copy)]
@@ -107,6 +108,11 @@ impl<I: Vaes> Lanes for Ymm<I> {
             )
         };
         [Self(lows, a.1), Self(highs, a.1), c, d]
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn apply<F: BlockFunction>(self, after: Self) -> Self {
+        F::with_shuffles(self, after)
     }
 
     #[cfg_attr(optimized, inline(always))]

@@ -5,6 +5,7 @@ use core::mem::MaybeUninit;
 
 use super::xmm::Xmm;
 use super::{Vaes512, XOR3, element_mask, masked_source, masked_target};
+use crate::backend::BlockFunction;
 use crate::backend::lanes::{Lanes, MAX_LANES, bit_operators};
 
 #[derive(Clone, Copy)]
@@ -111,6 +112,11 @@ impl Lanes for Zmm {
                 Self(_mm512_shuffle_i64x2::<ODD_LANES>(ab_high, cd_high), a.1),
             ]
         }
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn apply<F: BlockFunction>(self, after: Self) -> Self {
+        F::with_shuffles(self, after)
     }
 
     #[cfg_attr(optimized, inline(always))]

@@ -10,7 +10,7 @@ pub(crate) use stream::{Stream, StreamKernels};
 
 use core::marker::PhantomData;
 
-use super::{Direction, Kernels, Message, Queue, Runner};
+use super::{Direction, Kernels, Keyed, Message, Queue, Runner};
 use crate::backend::{
     BLOCK, Backend, Degree, Isa, Kernel, Lanes, MAX_LANES, OneLane, Residue, Single, dispatch,
 };
@@ -104,7 +104,7 @@ impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
         let key = load_words::<V, N>(isa, each(&mut messages, |m| &m.keyed.key[..]), C::KEY_BYTES);
         let nonce = load_words::<V, N>(isa, each(&mut messages, |m| m.nonce), C::NONCE_BYTES);
         let lengths = each(&mut messages, |m| (m.ad.len() as u64, m.data.len() as u64));
-        let closing = closing::<V, N>(isa, lengths);
+        let closing = closing::<V, N>(messages[0].keyed, key, lengths);
         let mut state = C::start(key, nonce);
 
         walk::<C, Absorb, V, N>(isa, &mut state, each(&mut messages, |m| m.ad));
@@ -157,13 +157,25 @@ fn load_words<V: Lanes, const N: usize>(isa: V::Isa, sources: [&[u8]; N], size: 
 
 /// From the bytes of associated data and of data in each of `N` messages.
 #[cfg_attr(optimized, inline(always))]
-fn closing<V: Lanes, const N: usize>(isa: V::Isa, lengths: [(u64, u64); N]) -> Closing<V> {
-    let mut blocks = [Lanes::zero(isa); MAX_LANES];
+fn closing<V: Lanes, const N: usize>(
+    keyed: &Keyed,
+    key: [V; 2],
+    lengths: [(u64, u64); N],
+) -> Closing<V> {
+    let isa = key[0].isa();
+    let [mut both, mut ad, mut message] = [[Lanes::zero(isa); MAX_LANES]; 3];
     for lane in 0..N {
-        let (ad, data) = lengths[lane];
-        blocks[lane] = OneLane::from_u64s(isa, 8 * ad, 8 * data);
+        let (ad_bits, message_bits) = (8 * lengths[lane].0, 8 * lengths[lane].1);
+        both[lane] = OneLane::from_u64s(isa, ad_bits, message_bits);
+        ad[lane] = OneLane::from_u64s(isa, ad_bits, 0);
+        message[lane] = OneLane::from_u64s(isa, message_bits, 0);
     }
     Closing {
-        lengths: spread::<V, N>(blocks),
+        key,
+        lengths: spread::<V, N>(both),
+        ad_bits: spread::<V, N>(ad),
+        message_bits: spread::<V, N>(message),
+        tag_size: keyed.tag_size,
+        is_mac: keyed.is_mac,
     }
 }

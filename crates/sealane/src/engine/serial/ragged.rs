@@ -19,14 +19,16 @@ pub(super) fn short_chunk<C: Cipher, P: Pass, V: Lanes>(
     let (mut input, mut present, mut padding) = (zeros, zeros, zeros);
     for word in 0..C::RATE {
         let start = word * V::BYTES;
-        input.words_mut()[word] = V::load_partial(isa, &bytes.input()[start.min(len)..]);
-        present.words_mut()[word] = first_bytes(isa, len.saturating_sub(start));
-        padding.words_mut()[word] = padding_at::<C, V>(isa, len, start);
+        input.set(word, V::load_partial(isa, &bytes.input()[start.min(len)..]));
+        present.set(word, first_bytes(isa, len.saturating_sub(start)));
+        padding.set(word, padding_at::<C, V>(isa, len, start));
     }
     let output = masked_step::<C, P, V>(state, input, present, padding);
     if const { P::WRITES } {
         for word in 0..C::RATE {
-            output.words()[word].store_partial(bytes.take(V::BYTES).output());
+            output
+                .get(word)
+                .store_partial(bytes.take(V::BYTES).output());
         }
     }
 }
@@ -59,7 +61,7 @@ fn masked_step<C: Cipher, P: Pass, V: Lanes>(
     if const { P::DECRYPTS } {
         // Past the end of a ciphertext, the output is keystream and must not reach the state.
         for word in 0..C::RATE {
-            plaintext.words_mut()[word] = output.words()[word] & present.words()[word];
+            plaintext.set(word, output.get(word) & present.get(word));
         }
     }
     C::absorb(state, plaintext.xor(padding));
@@ -146,8 +148,8 @@ fn masked_tile<C: Cipher, P: Pass, V: Lanes, const N: usize>(
         let mut next = *state;
         data[step] = masked_step::<C, P, V>(&mut next, data[step], present[step], padding[step]);
         for word in 0..C::State::<V>::LEN {
-            let kept = state.words()[word];
-            state.words_mut()[word] = next.words()[word].select(*schedule as u8 & 0xf, kept);
+            let kept = state.get(word);
+            state.set(word, next.get(word).select(*schedule as u8 & 0xf, kept));
         }
         *schedule >>= 4;
         if *schedule == 0 {
@@ -160,7 +162,7 @@ fn masked_tile<C: Cipher, P: Pass, V: Lanes, const N: usize>(
             let mut words = [zero; MAX_LANES];
             for column in 0..N {
                 let word = square * N + column;
-                words[column] = data[word / C::RATE].words()[word % C::RATE];
+                words[column] = data[word / C::RATE].get(word % C::RATE);
             }
             let bytes = V::transpose(words);
             unroll!(row < N, {
@@ -180,6 +182,6 @@ fn place<C: Cipher, V: Lanes, const N: usize>(
     let words = V::transpose(rows);
     for column in 0..N {
         let word = square * N + column;
-        chunks[word / C::RATE].words_mut()[word % C::RATE] = words[column];
+        chunks[word / C::RATE].set(word % C::RATE, words[column]);
     }
 }

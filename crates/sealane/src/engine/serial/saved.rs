@@ -16,7 +16,7 @@ pub(super) const STATE_BYTES: usize = MAX_WORDS * STRIDE;
 pub(super) fn save<C: Cipher, V: Lanes>(state: C::State<V>, bytes: &mut [u8]) {
     let bytes = &mut bytes[..span::<C, V>()];
     for word in 0..C::State::<V>::LEN {
-        state.words()[word].store(&mut bytes[word * STRIDE..]);
+        state.get(word).store(&mut bytes[word * STRIDE..]);
     }
 }
 
@@ -25,7 +25,7 @@ pub(super) fn restore<C: Cipher, V: Lanes>(isa: V::Isa, bytes: &[u8]) -> C::Stat
     let bytes = &bytes[..span::<C, V>()];
     let mut state = C::State::filled(V::zero(isa));
     for word in 0..C::State::<V>::LEN {
-        state.words_mut()[word] = V::load(isa, &bytes[word * STRIDE..]);
+        state.set(word, V::load(isa, &bytes[word * STRIDE..]));
     }
     state
 }

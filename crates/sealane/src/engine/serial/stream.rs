@@ -73,13 +73,13 @@ impl<C: Cipher, V: Lanes> Kernel<V::Isa> for EdgeKernel<'_, C, V> {
             }
             Edge::Keystream { output } => {
                 let keystream = C::keystream(&restore::<C, V>(isa, saved));
-                for (index, word) in keystream.words().iter().enumerate() {
-                    word.store(&mut output[index * V::BYTES..]);
+                for word in 0..C::RATE {
+                    keystream.get(word).store(&mut output[word * V::BYTES..]);
                 }
             }
             Edge::Finish { lengths, tag } => {
                 let state = restore::<C, V>(isa, saved);
-                let [first, second] = C::finish(state, closing::<V, 1>(isa, [lengths]));
+                let [first, second] = C::finish(state, closing::<V, 1>(keyed, key, [lengths]));
                 store_tag([first.fold_lanes(), second.fold_lanes()], tag);
             }
         }

@@ -106,12 +106,12 @@ fn steps<C: Cipher, P: Pass, V: Lanes, const N: usize, const SHORT_BY: usize>(
         }
         let mut input = C::Chunk::filled(V::zero(isa));
         for word in 0..C::RATE {
-            input.words_mut()[word] = rows.load(isa, position * C::RATE + word);
+            input.set(word, rows.load(isa, position * C::RATE + word));
         }
         let output = step::<C, P, V>(state, input);
         if const { P::WRITES } {
             for word in 0..C::RATE {
-                rows.store(position * C::RATE + word, output.words()[word]);
+                rows.store(position * C::RATE + word, output.get(word));
             }
         }
     });
@@ -132,10 +132,11 @@ fn squares<C: Cipher, P: Pass, V: Lanes, const N: usize, const SHORT_BY: usize>(
             }
             let mut words = rows.load_square::<V>(isa, square * N);
             for position in 0..N / C::RATE {
-                let words = &mut words[position * C::RATE..][..C::RATE];
-                let mut input = C::Chunk::filled(V::zero(isa));
-                input.words_mut().copy_from_slice(words);
-                words.copy_from_slice(step::<C, P, V>(state, input).words());
+                let words = &mut words[position * C::RATE..];
+                let output = step::<C, P, V>(state, Words::from_slice(words));
+                for word in 0..C::RATE {
+                    words[word] = output.get(word);
+                }
             }
             if const { P::WRITES } {
                 rows.store_square(square * N, words);

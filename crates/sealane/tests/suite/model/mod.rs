@@ -3,8 +3,11 @@
 //! To bring an algorithm into the suite, add its row to [`MODELS`] and its known answers to
 //! `tests/vectors/`.
 
+mod aegis;
 mod aes;
+mod aether;
 mod hiae;
+mod rocca;
 
 use sealane_checks::Case;
 
@@ -27,6 +30,23 @@ pub static MODELS: &[Model] = &[
     Model { name: "hiae-paper", rate: 16, stride: 256, seal: hiae::seal_paper },
     Model { name: "hiaex2", rate: 32, stride: 512, seal: hiae::seal::<2> },
     Model { name: "hiaex4", rate: 64, stride: 1024, seal: hiae::seal::<4> },
+    Model { name: "aegis-128l", rate: 32, stride: 128, seal: aegis::seal::<1> },
+    Model { name: "aegis-128x2", rate: 64, stride: 128, seal: aegis::seal::<2> },
+    Model { name: "aegis-128x4", rate: 128, stride: 256, seal: aegis::seal::<4> },
+    Model { name: "aegis-256", rate: 16, stride: 128, seal: aegis::seal::<1> },
+    Model { name: "aegis-256x2", rate: 32, stride: 128, seal: aegis::seal::<2> },
+    Model { name: "aegis-256x4", rate: 64, stride: 256, seal: aegis::seal::<4> },
+    Model { name: "aegismac-128l", rate: 32, stride: 128, seal: aegis::mac::<1> },
+    Model { name: "aegismac-128x2", rate: 64, stride: 128, seal: aegis::mac::<2> },
+    Model { name: "aegismac-128x4", rate: 128, stride: 256, seal: aegis::mac::<4> },
+    Model { name: "aegismac-256", rate: 16, stride: 128, seal: aegis::mac::<1> },
+    Model { name: "aegismac-256x2", rate: 32, stride: 128, seal: aegis::mac::<2> },
+    Model { name: "aegismac-256x4", rate: 64, stride: 256, seal: aegis::mac::<4> },
+    Model { name: "rocca", rate: 32, stride: 128, seal: rocca::seal },
+    Model { name: "rocca-raw", rate: 32, stride: 128, seal: rocca::raw },
+    Model { name: "rocca-s", rate: 32, stride: 128, seal: rocca::seal_s },
+    Model { name: "aether", rate: 48, stride: 192, seal: aether::seal },
+    Model { name: "aether-committed", rate: 48, stride: 192, seal: aether::seal_committed },
 ];
 
 impl Model {

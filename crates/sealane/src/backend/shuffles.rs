@@ -1,0 +1,24 @@
+//! Byte shuffles, which every backend has but `portable`.
+
+use super::Lanes;
+
+/// A vector in one register, with operations on the bytes of each lane.
+pub(crate) trait Shuffles: Lanes {
+    /// Byte `i` of each lane is that lane's byte `indices[i]`. Indices are below 16, and may be secret.
+    fn shuffle(self, indices: Self) -> Self;
+
+    /// The high and the low four bits of each byte.
+    fn nibbles(self) -> (Self, Self);
+
+    /// In each lane: the first halves of `self` and `other`, and their second halves.
+    fn zip_halves(self, other: Self) -> (Self, Self);
+}
+
+/// A function of a block, in a form for backends with shuffles and one for those without.
+pub(crate) trait BlockFunction {
+    /// The function of each lane, XORed with `after`.
+    fn with_shuffles<V: Shuffles>(blocks: V, after: V) -> V;
+
+    /// The function of a block's little-endian halves. It must use no table.
+    fn with_integers(halves: [u64; 2]) -> [u64; 2];
+}

@@ -1,0 +1,114 @@
+//! Rocca as first published (ToSC 2021, number 2), and Rocca-S (draft-nakano-rocca-s, -03 to -06).
+
+use super::{Cipher, Closing, Words};
+use crate::backend::{Block, Lanes, X1};
+
+const Z0: Block = 0x428a2f98_d728ae22_71374491_23ef65cd_u128.to_le_bytes();
+const Z1: Block = 0xb5c0fbcf_ec4d3b2f_e9b5dba5_8189dbbc_u128.to_le_bytes();
+
+pub(crate) struct Rocca;
+
+impl Cipher for Rocca {
+    type Degree = X1;
+    type State<V: Lanes> = [V; 8];
+    type Chunk<V: Lanes> = [V; 2];
+
+    const KEY_BYTES: usize = 32;
+    const NONCE_BYTES: usize = 16;
+    const UNROLL: usize = 4;
+
+    #[cfg_attr(optimized, inline(always))]
+    fn start<V: Lanes>([k0, k1]: [V; 2], [n, zero]: [V; 2]) -> [V; 8] {
+        let (z0, z1) = (V::splat(n.isa(), &Z0), V::splat(n.isa(), &Z1));
+        let mut s = [k1, n, z0, z1, n ^ k1, zero, k0, zero];
+        for _ in 0..20 {
+            Self::absorb(&mut s, [z0, z1]);
+        }
+        s
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn absorb<V: Lanes>(s: &mut [V; 8], [x, y]: [V; 2]) {
+        *s = [
+            s[7] ^ x,
+            s[0].round(s[7]),
+            s[1] ^ s[6],
+            s[2].round(s[1]),
+            s[3] ^ y,
+            s[4].round(s[3]),
+            s[5].round(s[4]),
+            s[0] ^ s[6],
+        ];
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn keystream<V: Lanes>(s: &[V; 8]) -> [V; 2] {
+        [s[1].round(s[5]), s[0].xor_round(s[4], s[2])]
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn finish<V: Lanes>(mut s: [V; 8], closing: Closing<V>) -> [V; 2] {
+        for _ in 0..20 {
+            Self::absorb(&mut s, [closing.ad_bits, closing.message_bits]);
+        }
+        [s.sum(); 2]
+    }
+}
+
+pub(crate) struct RoccaS;
+
+impl Cipher for RoccaS {
+    type Degree = X1;
+    type State<V: Lanes> = [V; 7];
+    type Chunk<V: Lanes> = [V; 2];
+
+    const KEY_BYTES: usize = 32;
+    const NONCE_BYTES: usize = 16;
+    const TAG_SIZES: &[usize] = &[32];
+    const UNROLL: usize = 4;
+
+    #[cfg_attr(optimized, inline(always))]
+    fn start<V: Lanes>([k0, k1]: [V; 2], [n, zero]: [V; 2]) -> [V; 7] {
+        let (z0, z1) = (V::splat(n.isa(), &Z0), V::splat(n.isa(), &Z1));
+        let mut s = [k1, n, z0, k0, z1, n ^ k1, zero];
+        for _ in 0..16 {
+            Self::absorb(&mut s, [z0, z1]);
+        }
+        s.xor([k0, k0, k1, k0, k0, k1, k1])
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn absorb<V: Lanes>(s: &mut [V; 7], [x, y]: [V; 2]) {
+        *s = [
+            s[6] ^ s[1],
+            s[0].round(x),
+            s[1].round(s[0]),
+            s[2].round(s[6]),
+            s[3].round(y),
+            s[4].round(s[3]),
+            s[5].round(s[4]),
+        ];
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn keystream<V: Lanes>(s: &[V; 7]) -> [V; 2] {
+        [s[3].xor_round(s[5], s[0]), s[4].xor_round(s[6], s[2])]
+    }
+
+    /// Absorbs the ciphertext and adds the keystream afterwards, so that no round waits for it.
+    #[cfg_attr(optimized, inline(always))]
+    fn decrypt<V: Lanes>(s: &mut [V; 7], ciphertext: [V; 2]) -> [V; 2] {
+        let keystream = Self::keystream(s);
+        Self::absorb(s, ciphertext);
+        (s[1], s[4]) = (s[1] ^ keystream[0], s[4] ^ keystream[1]);
+        ciphertext.xor(keystream)
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn finish<V: Lanes>(mut s: [V; 7], closing: Closing<V>) -> [V; 2] {
+        for _ in 0..16 {
+            Self::absorb(&mut s, [closing.ad_bits, closing.message_bits]);
+        }
+        [[s[0], s[1], s[2], s[3]].sum(), [s[4], s[5], s[6]].sum()]
+    }
+}
