@@ -12,11 +12,18 @@ pub struct Cipher {
 }
 
 /// The default comes first. Every row takes a 32-byte key and a nonce of 8 to 32 bytes, and offers a 16-byte tag.
-static CIPHERS: &[Cipher] = &[Cipher {
-    id: 0x01,
-    label: "sealane/hiae",
-    algorithm: &catalogue::HIAE,
-}, Cipher { id: 0x02, label: "AEAD_AEGIS256", algorithm: &catalogue::AEGIS_256 }];
+static CIPHERS: &[Cipher] = &[
+    Cipher {
+        id: 0x01,
+        label: "sealane/hiae",
+        algorithm: &catalogue::HIAE,
+    },
+    Cipher {
+        id: 0x02,
+        label: "AEAD_AEGIS256",
+        algorithm: &catalogue::AEGIS_256,
+    },
+];
 
 impl Cipher {
     /// Every cipher that this build reads and writes, the default first.

@@ -69,7 +69,7 @@ impl Algorithm {
 
     /// Whether it takes its input in pieces.
     pub fn can_stream(&self) -> bool {
-        self.kernels.is_some_and(|kernels| kernels.stream.is_some())
+        self.kernels.is_some_and(|kernels| kernels.stages.is_some())
     }
 
     #[inline]

@@ -32,7 +32,7 @@ impl Kernels {
                 one: run_one,
                 many: run_many,
             },
-            stream: None,
+            stages: None,
         }
     }
 }

@@ -8,7 +8,7 @@ mod serial;
 
 pub(crate) use message::{Decrypt, Direction, Encrypt, Keyed, Message, Verdict};
 pub(crate) use schedule::{Queue, run_batch};
-pub(crate) use serial::{Stream, StreamKernels};
+pub(crate) use serial::{Stages, Stream};
 
 use crate::backend::Backend;
 
@@ -24,7 +24,8 @@ pub(crate) const MAX_TAG: usize = 48;
 pub(crate) struct Kernels {
     pub(crate) encrypt: Runner<Encrypt>,
     pub(crate) decrypt: Runner<Decrypt>,
-    pub(crate) stream: Option<StreamKernels>,
+    /// For an algorithm that can take its input in pieces.
+    pub(crate) stages: Option<Stages>,
 }
 
 /// One direction of an algorithm. Both functions give each message its verdict.

@@ -3,10 +3,12 @@
 mod ragged;
 mod rows;
 mod saved;
+mod staged;
 mod stream;
 mod walk;
 
-pub(crate) use stream::{Stream, StreamKernels};
+pub(crate) use staged::Stages;
+pub(crate) use stream::Stream;
 
 use core::marker::PhantomData;
 
@@ -28,7 +30,7 @@ impl Kernels {
                 one: run_one::<C, _>,
                 many: run_many::<C, _>,
             },
-            stream: Some(StreamKernels::of::<C>()),
+            stages: Some(Stages::of::<C>()),
         }
     }
 }
@@ -48,7 +50,13 @@ fn run_many<C: Cipher, D: Direction>(backend: Backend, queue: Queue<'_, '_, D>) 
 
 #[inline(always)]
 fn enter_alone<C: Cipher, D: Direction, I: Isa>(isa: I, message: &mut Message<'_, D>) -> Residue {
-    C::Degree::isa(isa).enter(Group::<C, D, Word<C, I>, 1>([message], PhantomData))
+    // Fusing pays on short messages, and only if the state can stay in registers.
+    if const { I::UNROLLS && Word::<C, I>::REGISTERS == 1 } {
+        C::Degree::isa(isa).enter(Group::<C, D, Word<C, I>, 1>([message], PhantomData))
+    } else {
+        staged::run(message);
+        Residue::NONE
+    }
 }
 
 /// Runs the queue in groups as wide as its lengths allow.

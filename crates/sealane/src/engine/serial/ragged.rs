@@ -3,7 +3,7 @@
 use super::rows::{Buffer, Rows, first_bytes};
 use super::saved::{STATE_BYTES, Saved, advance, restore, save};
 use super::walk::{Pass, chunk_bytes};
-use crate::backend::{BLOCK, Lanes, MAX_LANES};
+use crate::backend::{BLOCK, Isa, Lanes, MAX_LANES};
 use crate::cipher::{Cipher, Words};
 use crate::unroll::unroll;
 
@@ -79,11 +79,17 @@ pub(super) fn ragged_ends<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     mut rows: Rows<P::Buffer<'_>, N>,
 ) {
     let chunk = chunk_bytes::<C, V, N>();
-    if rows.longest() > MOST_MASKED_STEPS * chunk {
+    // Without hardware, every step is so slow that leaving the group costs nothing by comparison.
+    let most_masked = if V::Isa::UNROLLS {
+        MOST_MASKED_STEPS * chunk
+    } else {
+        0
+    };
+    if rows.longest() > most_masked {
         let Saved(saved) = &mut Saved([0; STATE_BYTES]);
         save::<C, V>(*state, saved);
         unroll!(lane < N, {
-            if rows.0[lane].len() > MOST_MASKED_STEPS * chunk {
+            if rows.0[lane].len() > most_masked {
                 advance::<C, P, _>(
                     isa,
                     &mut saved[lane * BLOCK..],
@@ -93,7 +99,19 @@ pub(super) fn ragged_ends<C: Cipher, P: Pass, V: Lanes, const N: usize>(
         });
         *state = restore::<C, V>(isa, saved);
     }
+    if const { V::Isa::UNROLLS } {
+        masked_ends::<C, P, V, N>(isa, state, rows);
+    }
+}
 
+/// Finishes rows of up to [`MOST_MASKED_STEPS`] in step.
+#[cfg_attr(optimized, inline(always))]
+fn masked_ends<C: Cipher, P: Pass, V: Lanes, const N: usize>(
+    isa: V::Isa,
+    state: &mut C::State<V>,
+    mut rows: Rows<P::Buffer<'_>, N>,
+) {
+    let chunk = chunk_bytes::<C, V, N>();
     // A nibble for each step, with a bit for each lane that takes part in it.
     let mut schedule = 0u64;
     unroll!(lane < N, {

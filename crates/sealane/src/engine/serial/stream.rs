@@ -1,90 +1,9 @@
 //! Incremental input: gives the bytes of one call, however the input is split.
 
-use core::marker::PhantomData;
-
-use super::saved::{STATE_BYTES, advance, restore, save};
-use super::walk::Absorb;
-use super::{Word, closing, load_words};
-use crate::backend::{BLOCK, Backend, Degree, InOut, Isa, Kernel, Lanes, dispatch};
-use crate::cipher::{Cipher, Words};
-use crate::engine::message::store_tag;
-use crate::engine::{Encrypt, Keyed};
-
-const MAX_CHUNK: usize = 128;
-
-/// A cipher's steps on a saved state.
-pub(crate) struct StreamKernels {
-    chunk_bytes: usize,
-    absorb: fn(Backend, &mut [u8], &[u8]),
-    encrypt: fn(Backend, &mut [u8], InOut<'_>),
-    edge: fn(&Keyed, &mut [u8], Edge<'_>),
-}
-
-impl StreamKernels {
-    pub(super) const fn of<C: Cipher>() -> Self {
-        let chunk_bytes = C::RATE * C::Degree::LANES * BLOCK;
-        assert!(chunk_bytes <= MAX_CHUNK);
-        Self {
-            chunk_bytes,
-            absorb: |backend, state, ad| {
-                dispatch!(backend, |isa| advance::<C, Absorb, _>(isa, state, ad));
-            },
-            encrypt: |backend, state, data| {
-                dispatch!(backend, |isa| advance::<C, Encrypt, _>(isa, state, data));
-            },
-            edge: |keyed, state, edge| {
-                dispatch!(keyed.backend, |isa| run_edge::<C, _>(
-                    isa, keyed, state, edge
-                ));
-            },
-        }
-    }
-}
-
-/// The work at the ends of a stream and of its calls.
-enum Edge<'a> {
-    Start {
-        nonce: &'a [u8],
-    },
-    Keystream {
-        output: &'a mut [u8],
-    },
-    Finish {
-        lengths: (u64, u64),
-        tag: &'a mut [u8],
-    },
-}
-
-fn run_edge<C: Cipher, I: Isa>(isa: I, keyed: &Keyed, state: &mut [u8], edge: Edge<'_>) {
-    C::Degree::isa(isa).run(EdgeKernel::<C, Word<C, I>>(keyed, state, edge, PhantomData));
-}
-
-struct EdgeKernel<'a, C, V>(&'a Keyed, &'a mut [u8], Edge<'a>, PhantomData<(C, V)>);
-
-impl<C: Cipher, V: Lanes> Kernel<V::Isa> for EdgeKernel<'_, C, V> {
-    #[cfg_attr(optimized, inline(always))]
-    fn run(self, isa: V::Isa) {
-        let Self(keyed, saved, edge, _) = self;
-        let key = load_words::<V, 1>(isa, [&keyed.key], C::KEY_BYTES);
-        match edge {
-            Edge::Start { nonce } => {
-                let nonce = load_words::<V, 1>(isa, [nonce], C::NONCE_BYTES);
-                save::<C, V>(C::start(key, nonce), saved);
-            }
-            Edge::Keystream { output } => {
-                let keystream = C::keystream(&restore::<C, V>(isa, saved));
-                for word in 0..C::RATE {
-                    keystream.get(word).store(&mut output[word * V::BYTES..]);
-                }
-            }
-            Edge::Finish { lengths, tag } => {
-                let state = restore::<C, V>(isa, saved);
-                let [first, second] = C::finish(state, closing::<V, 1>(keyed, key, [lengths]));
-                store_tag([first.fold_lanes(), second.fold_lanes()], tag);
-            }
-        }
-    }
-}
+use super::saved::STATE_BYTES;
+use super::staged::{Edge, MAX_CHUNK, Stages};
+use crate::backend::InOut;
+use crate::engine::Keyed;
 
 /// Associated data and then a message, each in any number of pieces.
 pub(crate) struct Stream {
@@ -95,7 +14,7 @@ pub(crate) struct Stream {
     /// The keystream for the pending chunk of the message, so that output never lags input.
     keystream: [u8; MAX_CHUNK],
     keyed: Keyed,
-    kernels: &'static StreamKernels,
+    stages: &'static Stages,
     ad_len: u64,
     message_len: u64,
 }
@@ -105,7 +24,7 @@ impl Stream {
     #[inline]
     pub(crate) fn start(keyed: &Keyed, nonce: &[u8]) -> Option<Self> {
         let mut stream = Self {
-            kernels: keyed.kernels.stream.as_ref()?,
+            stages: keyed.kernels.stages.as_ref()?,
             state: [0; STATE_BYTES],
             pending: [0; MAX_CHUNK],
             pending_len: 0,
@@ -114,7 +33,7 @@ impl Stream {
             ad_len: 0,
             message_len: 0,
         };
-        (stream.kernels.edge)(keyed, &mut stream.state, Edge::Start { nonce });
+        (stream.stages.edge)(keyed, &mut stream.state, Edge::Start { nonce });
         Some(stream)
     }
 
@@ -137,7 +56,7 @@ impl Stream {
         let (whole, tail) = rest.split_at(self.whole_chunks(rest.len()));
         self.hold(head);
         if !whole.is_empty() {
-            (self.kernels.absorb)(self.keyed.backend, &mut self.state, whole);
+            (self.stages.absorb)(self.keyed.backend, &mut self.state, whole);
         }
         self.hold(tail);
     }
@@ -153,11 +72,11 @@ impl Stream {
         self.encrypt_within_chunk(data.take(self.missing()));
         let whole = data.take(self.whole_chunks(data.len()));
         if !whole.is_empty() {
-            (self.kernels.encrypt)(self.keyed.backend, &mut self.state, whole);
+            (self.stages.encrypt)(self.keyed.backend, &mut self.state, whole);
         }
         if !data.is_empty() {
             let output = &mut self.keystream;
-            (self.kernels.edge)(&self.keyed, &mut self.state, Edge::Keystream { output });
+            (self.stages.edge)(&self.keyed, &mut self.state, Edge::Keystream { output });
             self.encrypt_within_chunk(data);
         }
     }
@@ -166,16 +85,16 @@ impl Stream {
     pub(crate) fn finish(&mut self, tag: &mut [u8]) {
         self.absorb_pending();
         let lengths = (self.ad_len, self.message_len);
-        (self.kernels.edge)(&self.keyed, &mut self.state, Edge::Finish { lengths, tag });
+        (self.stages.edge)(&self.keyed, &mut self.state, Edge::Finish { lengths, tag });
     }
 
     /// The bytes that would complete a chunk that has been begun.
     fn missing(&self) -> usize {
-        (self.kernels.chunk_bytes - self.pending_len) % self.kernels.chunk_bytes
+        (self.stages.chunk_bytes - self.pending_len) % self.stages.chunk_bytes
     }
 
     fn whole_chunks(&self, len: usize) -> usize {
-        len - len % self.kernels.chunk_bytes
+        len - len % self.stages.chunk_bytes
     }
 
     fn encrypt_within_chunk(&mut self, mut data: InOut<'_>) {
@@ -191,7 +110,7 @@ impl Stream {
     fn hold(&mut self, bytes: &[u8]) {
         self.pending[self.pending_len..][..bytes.len()].copy_from_slice(bytes);
         self.pending_len += bytes.len();
-        if self.pending_len == self.kernels.chunk_bytes {
+        if self.pending_len == self.stages.chunk_bytes {
             self.absorb_pending();
         }
     }
@@ -199,7 +118,7 @@ impl Stream {
     fn absorb_pending(&mut self) {
         let pending = &self.pending[..core::mem::take(&mut self.pending_len)];
         if !pending.is_empty() {
-            (self.kernels.absorb)(self.keyed.backend, &mut self.state, pending);
+            (self.stages.absorb)(self.keyed.backend, &mut self.state, pending);
         }
     }
 }

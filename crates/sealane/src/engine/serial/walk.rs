@@ -52,7 +52,13 @@ pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
             steps::<C, P, V, N, 0>(isa, state, common.take_exactly(turn));
         }
     }
-    steps::<C, P, V, N, 1>(isa, state, common);
+    if const { V::REGISTERS == 1 } {
+        steps::<C, P, V, N, 1>(isa, state, common);
+    } else {
+        while common.shortest() >= chunk {
+            step_at::<C, P, V, N>(isa, state, &mut common.take_exactly(chunk), 0);
+        }
+    }
 
     if !rows.is_empty() {
         if const { N == 1 } {
@@ -104,17 +110,27 @@ fn steps<C: Cipher, P: Pass, V: Lanes, const N: usize, const SHORT_BY: usize>(
         if rows.shortest() < (position + 1) * chunk_bytes::<C, V, N>() {
             return;
         }
-        let mut input = C::Chunk::filled(V::zero(isa));
-        for word in 0..C::RATE {
-            input.set(word, rows.load(isa, position * C::RATE + word));
-        }
-        let output = step::<C, P, V>(state, input);
-        if const { P::WRITES } {
-            for word in 0..C::RATE {
-                rows.store(position * C::RATE + word, output.get(word));
-            }
-        }
+        step_at::<C, P, V, N>(isa, state, &mut rows, position);
     });
+}
+
+#[cfg_attr(optimized, inline(always))]
+fn step_at<C: Cipher, P: Pass, V: Lanes, const N: usize>(
+    isa: V::Isa,
+    state: &mut C::State<V>,
+    rows: &mut Rows<P::Buffer<'_>, N>,
+    position: usize,
+) {
+    let mut input = C::Chunk::filled(V::zero(isa));
+    for word in 0..C::RATE {
+        input.set(word, rows.load(isa, position * C::RATE + word));
+    }
+    let output = step::<C, P, V>(state, input);
+    if const { P::WRITES } {
+        for word in 0..C::RATE {
+            rows.store(position * C::RATE + word, output.get(word));
+        }
+    }
 }
 
 /// Like [`steps`], a square at a time, and `SHORT_BY` squares or more before a full turn.

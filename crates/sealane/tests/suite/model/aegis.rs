@@ -94,7 +94,9 @@ fn absorb(lanes: &mut [Lane], data: &[u8]) -> Vec<u8> {
 }
 
 fn start(case: &Case, degree: usize) -> Vec<Lane> {
-    (0..degree).map(|lane| Lane::new(case, lane, degree)).collect()
+    (0..degree)
+        .map(|lane| Lane::new(case, lane, degree))
+        .collect()
 }
 
 pub fn seal<const DEGREE: usize>(case: &Case) -> (Vec<u8>, Vec<u8>) {
@@ -115,9 +117,16 @@ pub fn mac<const DEGREE: usize>(case: &Case) -> (Vec<u8>, Vec<u8>) {
     let (mut lanes, size) = (start(case, DEGREE), case.tag.len());
     absorb(&mut lanes, &case.message);
     let lengths = pair(8 * case.message.len() as u64, 8 * size as u64);
-    let mut tags: Vec<_> = lanes.iter_mut().map(|lane| lane.close(lengths, size)).collect();
+    let mut tags: Vec<_> = lanes
+        .iter_mut()
+        .map(|lane| lane.close(lengths, size))
+        .collect();
     if DEGREE > 1 {
-        let first = if case.key.len() == 16 && size == 16 { 0 } else { 1 };
+        let first = if case.key.len() == 16 && size == 16 {
+            0
+        } else {
+            1
+        };
         absorb(&mut lanes[..1], &tags[first..].concat().concat());
         tags[0] = lanes[0].close(pair(DEGREE as u64, 8 * size as u64), size);
     }

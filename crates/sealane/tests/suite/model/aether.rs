@@ -15,7 +15,11 @@ const Z2: Word = 0x7137449123ef65cd428a2f98d728ae22_u128.to_be_bytes();
 fn f(w: Word) -> Word {
     let sub = |v: u8| [1, 0, 2, 4, 3, 8, 6, 13, 9, 10, 11, 14, 15, 12, 7, 5][usize::from(v & 15)];
     let x: [u8; 32] = array::from_fn(|i| sub(w[i / 2] >> (4 - 4 * (i % 2))));
-    let mix = |i: usize| [0, 4, 8, 12, 13, 14, 15].iter().fold(0, |sum, d| sum ^ x[i ^ d]);
+    let mix = |i: usize| {
+        [0, 4, 8, 12, 13, 14, 15]
+            .iter()
+            .fold(0, |sum, d| sum ^ x[i ^ d])
+    };
     let unzipped: [u8; 32] = array::from_fn(|j| sub(mix(2 * (j % 16) + j / 16)));
     array::from_fn(|k| unzipped[2 * k] << 4 | unzipped[2 * k + 1])
 }
@@ -33,7 +37,8 @@ impl State {
         let mut output = Vec::new();
         for chunk in data.chunks(48) {
             let s = self.0;
-            let keystream = [(0, 1, 4), (2, 6, 7), (3, 5, 8)].map(|(i, j, k)| xor(f(xor(s[i], s[j])), s[k]));
+            let keystream =
+                [(0, 1, 4), (2, 6, 7), (3, 5, 8)].map(|(i, j, k)| xor(f(xor(s[i], s[j])), s[k]));
             output.extend(chunk.iter().zip(keystream.concat()).map(|(x, y)| x ^ y));
             let padded = [chunk, &[0x10], &[0; 48]].concat();
             self.update(array::from_fn(|i| word(&padded[16 * i..][..16])));
@@ -62,11 +67,19 @@ pub fn seal(case: &Case) -> (Vec<u8>, Vec<u8>) {
 
 pub fn seal_committed(case: &Case) -> (Vec<u8>, Vec<u8>) {
     let [ad_len, len] = [case.ad.len(), case.message.len()].map(|len| (len as u64).to_be_bytes());
-    let info = [&b"sealane/aether-committed/v1"[..], &case.nonce, &ad_len, &len];
+    let info = [
+        &b"sealane/aether-committed/v1"[..],
+        &case.nonce,
+        &ad_len,
+        &len,
+    ];
     // The crate wants a key as long as the hash. HMAC pads a shorter one with zeros.
     let hkdf = Hkdf::<Sha512>::from_prk(&[&case.key[..], &[0; 32]].concat()).unwrap();
     let mut derived = [0; 64];
     hkdf.expand_multi_info(&info, &mut derived).unwrap();
-    let (ciphertext, tag) = seal(&Case { key: derived[..32].to_vec(), ..case.clone() });
+    let (ciphertext, tag) = seal(&Case {
+        key: derived[..32].to_vec(),
+        ..case.clone()
+    });
     (ciphertext, [&tag, &derived[32..]].concat())
 }

@@ -52,11 +52,24 @@ fn sum(words: &[Word]) -> Word {
 }
 
 pub fn seal(case: &Case) -> (Vec<u8>, Vec<u8>) {
-    let (k0, k1, n) = (word(&case.key[..16]), word(&case.key[16..]), word(&case.nonce));
+    let (k0, k1, n) = (
+        word(&case.key[..16]),
+        word(&case.key[16..]),
+        word(&case.nonce),
+    );
     let mut state = State {
         s: [k1, n, Z0, Z1, xor(n, k1), ZERO, k0, ZERO],
         step: |[s0, s1, s2, s3, s4, s5, s6, s7], x, y| {
-            [xor(s7, x), a(s0, s7), xor(s1, s6), a(s2, s1), xor(s3, y), a(s4, s3), a(s5, s4), xor(s0, s6)]
+            [
+                xor(s7, x),
+                a(s0, s7),
+                xor(s1, s6),
+                a(s2, s1),
+                xor(s3, y),
+                a(s4, s3),
+                a(s5, s4),
+                xor(s0, s6),
+            ]
         },
         mask: |s| [a(s[1], s[5]), a(xor(s[0], s[4]), s[2])],
         turns: 20,
@@ -70,11 +83,23 @@ pub fn raw(case: &Case) -> (Vec<u8>, Vec<u8>) {
 }
 
 pub fn seal_s(case: &Case) -> (Vec<u8>, Vec<u8>) {
-    let (k0, k1, n) = (word(&case.key[..16]), word(&case.key[16..]), word(&case.nonce));
+    let (k0, k1, n) = (
+        word(&case.key[..16]),
+        word(&case.key[16..]),
+        word(&case.nonce),
+    );
     let mut state = State {
         s: [k1, n, Z0, k0, Z1, xor(n, k1), ZERO],
         step: |[s0, s1, s2, s3, s4, s5, s6], x, y| {
-            [xor(s6, s1), a(s0, x), a(s1, s0), a(s2, s6), a(s3, y), a(s4, s3), a(s5, s4)]
+            [
+                xor(s6, s1),
+                a(s0, x),
+                a(s1, s0),
+                a(s2, s6),
+                a(s3, y),
+                a(s4, s3),
+                a(s5, s4),
+            ]
         },
         mask: |s| [a(xor(s[3], s[5]), s[0]), a(xor(s[4], s[6]), s[2])],
         turns: 16,
@@ -83,5 +108,8 @@ pub fn seal_s(case: &Case) -> (Vec<u8>, Vec<u8>) {
     for (word, key) in state.s.iter_mut().zip([k0, k0, k1, k0, k0, k1, k1]) {
         *word = xor(*word, key);
     }
-    (state.run(case), [sum(&state.s[..4]), sum(&state.s[4..])].concat())
+    (
+        state.run(case),
+        [sum(&state.s[..4]), sum(&state.s[4..])].concat(),
+    )
 }
