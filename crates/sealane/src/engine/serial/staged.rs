@@ -1,0 +1,141 @@
+//! A cipher in stages, with its state in memory between them.
+//!
+//! Streams need that. So does a state too wide for the registers, which fusing would not speed up.
+
+use core::marker::PhantomData;
+
+use super::saved::{STATE_BYTES, Saved, advance, restore, save};
+use super::walk::Absorb;
+use super::{Word, closing, load_words};
+use crate::backend::{BLOCK, Backend, Degree, InOut, Isa, Kernel, Lanes, dispatch};
+use crate::cipher::{Cipher, Words};
+use crate::engine::message::store_tag;
+use crate::engine::{Decrypt, Direction, Encrypt, Keyed, Message, wipe};
+
+pub(super) const MAX_CHUNK: usize = 128;
+
+/// A cipher's steps on a saved state.
+pub(crate) struct Stages {
+    pub(super) chunk_bytes: usize,
+    pub(super) absorb: fn(Backend, &mut [u8], &[u8]),
+    pub(super) encrypt: fn(Backend, &mut [u8], InOut<'_>),
+    decrypt: fn(Backend, &mut [u8], InOut<'_>),
+    pub(super) edge: fn(&Keyed, &mut [u8], Edge<'_>),
+}
+
+impl Stages {
+    pub(super) const fn of<C: Cipher>() -> Self {
+        let chunk_bytes = C::RATE * C::Degree::LANES * BLOCK;
+        assert!(chunk_bytes <= MAX_CHUNK);
+        Self {
+            chunk_bytes,
+            absorb: |backend, state, ad| {
+                dispatch!(backend, |isa| advance::<C, Absorb, _>(isa, state, ad));
+            },
+            encrypt: |backend, state, data| {
+                dispatch!(backend, |isa| advance::<C, Encrypt, _>(isa, state, data));
+            },
+            decrypt: |backend, state, data| {
+                dispatch!(backend, |isa| advance::<C, Decrypt, _>(isa, state, data));
+            },
+            edge: |keyed, state, edge| {
+                dispatch!(keyed.backend, |isa| run_edge::<C, _>(
+                    isa, keyed, state, edge
+                ));
+            },
+        }
+    }
+}
+
+/// The work at the ends of a stream and of its calls.
+pub(super) enum Edge<'a> {
+    Start {
+        nonce: &'a [u8],
+    },
+    Keystream {
+        output: &'a mut [u8],
+    },
+    Finish {
+        lengths: (u64, u64),
+        tag: &'a mut [u8],
+    },
+}
+
+fn run_edge<C: Cipher, I: Isa>(isa: I, keyed: &Keyed, state: &mut [u8], edge: Edge<'_>) {
+    C::Degree::isa(isa).run(EdgeKernel::<C, Word<C, I>>(keyed, state, edge, PhantomData));
+}
+
+struct EdgeKernel<'a, C, V>(&'a Keyed, &'a mut [u8], Edge<'a>, PhantomData<(C, V)>);
+
+impl<C: Cipher, V: Lanes> Kernel<V::Isa> for EdgeKernel<'_, C, V> {
+    #[cfg_attr(optimized, inline(always))]
+    fn run(self, isa: V::Isa) {
+        let Self(keyed, saved, edge, _) = self;
+        let key = load_words::<V, 1>(isa, [&keyed.key], C::KEY_BYTES);
+        match edge {
+            Edge::Start { nonce } => {
+                let nonce = load_words::<V, 1>(isa, [nonce], C::NONCE_BYTES);
+                save::<C, V>(C::start(key, nonce), saved);
+            }
+            Edge::Keystream { output } => {
+                let keystream = C::keystream(&restore::<C, V>(isa, saved));
+                for word in 0..C::RATE {
+                    keystream.get(word).store(&mut output[word * V::BYTES..]);
+                }
+            }
+            Edge::Finish { lengths, tag } => {
+                let state = restore::<C, V>(isa, saved);
+                let [first, second] = C::finish(state, closing::<V, 1>(keyed, key, [lengths]));
+                store_tag([first.fold_lanes(), second.fold_lanes()], tag);
+            }
+        }
+    }
+}
+
+/// One whole message, a stage at a time.
+#[inline(never)]
+pub(super) fn run<D: Direction>(message: &mut Message<'_, D>) {
+    let Message {
+        keyed, nonce, ad, ..
+    } = *message;
+    let stages = keyed
+        .kernels
+        .stages
+        .as_ref()
+        .expect("every serial cipher has stages");
+    let Saved(state) = &mut Saved([0; STATE_BYTES]);
+    let (lengths, tag) = (
+        (ad.len() as u64, message.data.len() as u64),
+        &mut [0; 2 * BLOCK],
+    );
+
+    (stages.edge)(keyed, state, Edge::Start { nonce });
+    if !ad.is_empty() {
+        (stages.absorb)(keyed.backend, state, ad);
+    }
+    let pass = if D::DECRYPTS {
+        stages.decrypt
+    } else {
+        stages.encrypt
+    };
+    pass(keyed.backend, state, message.data.reborrow());
+    (stages.edge)(keyed, state, Edge::Finish { lengths, tag });
+    dispatch!(keyed.backend, |isa| isa
+        .narrow()
+        .run(Conclude(message, tag)));
+    wipe(state);
+    wipe(tag);
+}
+
+struct Conclude<'m, 'a, D: Direction>(&'m mut Message<'a, D>, &'m [u8; 2 * BLOCK]);
+
+impl<D: Direction, I: Isa> Kernel<I> for Conclude<'_, '_, D> {
+    #[cfg_attr(optimized, inline(always))]
+    fn run(self, isa: I) {
+        let Self(message, tag) = self;
+        D::conclude(
+            message,
+            [I::X1::load(isa, tag), I::X1::load(isa, &tag[BLOCK..])],
+        );
+    }
+}
