@@ -1,6 +1,7 @@
 //! The command line. The doc comments here are the text of `--help`.
 
 use clap::{Args, Parser, Subcommand};
+use sealane::catalogue;
 use sealane_file::Cipher;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -94,6 +95,19 @@ Example:
   printf hello | sealane raw seal -a hiae --key $(printf %064x 1) --nonce $(printf %032x 2) | od -An -tx1"
     )]
     Raw(Raw),
+    /// Print a script that completes this command in a shell
+    #[command(after_help = "\
+Examples:
+  source <(sealane completions bash)
+  sealane completions fish > ~/.config/fish/completions/sealane.fish")]
+    Completions {
+        /// The shell that will run the script
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, in roff
+    #[command(after_help = "Example:\n  sealane man | man -l -")]
+    Man,
 }
 
 /// The group is named so that `encrypt` can add `--new-key` to it.
@@ -116,7 +130,7 @@ pub struct Source {
     #[command(flatten)]
     pub secret: SecretArgs,
     /// Use up to this many threads, 16 at most [default: one per core, up to 4]
-    #[arg(short = 'j', long)]
+    #[arg(short = 'j', long, value_parser = parse_threads)]
     threads: Option<NonZeroUsize>,
     /// The file to read; with none, or -, standard input
     #[arg(value_name = "IN")]
@@ -228,8 +242,16 @@ pub struct RawCipher {
 fn parse_cipher(name: &str) -> Result<Cipher, String> {
     Cipher::by_name(name).ok_or_else(|| {
         let names: Vec<_> = Cipher::all().iter().map(|cipher| cipher.name()).collect();
-        format!("files can use {}", names.join(", "))
+        let offer = format!("files can use {}", names.join(", "));
+        match catalogue::find(name) {
+            Err(why @ sealane::Error::Research(_)) => format!("{why}\n{offer}"),
+            _ => offer,
+        }
     })
+}
+
+fn parse_threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "expected a number, 1 or more")
 }
 
 fn parse_range(text: &str) -> Result<ByteRange, &'static str> {

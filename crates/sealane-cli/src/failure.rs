@@ -59,7 +59,8 @@ impl Failure {
             Write(error) => return Self::writing(output, error),
             NeedsPassphrase => (Status::WrongKey, "; use -p or --passphrase-file"),
             NeedsKey => (Status::WrongKey, "; use -k KEYFILE"),
-            WrongKey | WrongPassphrase => (Status::WrongKey, ""),
+            WrongKey => (Status::WrongKey, ""),
+            WrongPassphrase => (Status::WrongKey, "; spaces count, even at its end"),
             NotSealane | TextMode | NewerVersion(_) | UnknownField { .. } | Argon2Cost { .. } => {
                 (Status::BadData, "")
             }

@@ -34,6 +34,8 @@ fn run(command: Command) -> Result<()> {
         Command::Backends => command::backends(),
         Command::Speed(args) => command::speed(&args, backend()?),
         Command::Raw(operation) => command::raw(&operation, backend()?),
+        Command::Completions { shell } => command::completions(shell),
+        Command::Man => command::man(),
     }
 }
 

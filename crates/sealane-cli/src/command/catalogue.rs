@@ -4,7 +4,7 @@ use super::print_line;
 use crate::args::Choice;
 use crate::failure::{Failure, Result};
 use sealane::hazmat::Unauthenticated;
-use sealane::{Aead, AeadKey, Algorithm, Backend, Mac, MacKey, catalogue};
+use sealane::{Aead, AeadKey, Algorithm, Backend, Error, Mac, MacKey, catalogue};
 use sealane_file::Cipher;
 
 pub fn backends() -> Result<()> {
@@ -76,7 +76,10 @@ impl Choice {
         } else {
             catalogue::find
         };
-        find(name).map_err(|error| Failure::from(error).about(name))
+        find(name).map_err(|error| match error {
+            Error::UnknownAlgorithm => Failure::from(error).about(name),
+            _ => Failure::from(error),
+        })
     }
 
     pub(super) fn aead(

@@ -4,6 +4,7 @@ mod catalogue;
 mod decrypt;
 mod encrypt;
 mod info;
+mod manual;
 mod raw;
 mod speed;
 
@@ -11,6 +12,7 @@ pub use catalogue::{backends, list};
 pub use decrypt::{decrypt, verify};
 pub use encrypt::{encrypt, keygen};
 pub use info::info;
+pub use manual::{completions, man};
 pub use raw::raw;
 pub use speed::speed;
 

@@ -27,6 +27,10 @@ pub struct Staged {
 
 impl Staged {
     pub fn create(destination: &Path, access: Access) -> io::Result<Self> {
+        // `new/` would otherwise fail only at the end, after all the work.
+        if !ends_in_file_name(destination) {
+            return Err(io::Error::other("it names a directory; give a file name"));
+        }
         let directory = directory_of(destination);
         let (file, temporary) = match unnamed::create(directory, access) {
             Some(file) => (file, None),
@@ -83,6 +87,12 @@ pub fn sync_if_possible(file: &File) -> io::Result<()> {
         }
         synced => synced,
     }
+}
+
+fn ends_in_file_name(path: &Path) -> bool {
+    let whole = path.as_os_str().as_encoded_bytes();
+    let name = path.file_name();
+    name.is_some_and(|name| whole.ends_with(name.as_encoded_bytes()))
 }
 
 fn create_new(path: &Path, _access: Access) -> io::Result<File> {

@@ -147,7 +147,11 @@ fn research_algorithms_need_the_flag() {
         let line = raw("seal", algorithm, "");
         if algorithm.status() == Status::Research {
             dir.refuses(&line, 2, "--research");
-            dir.refuses(&format!("speed {algorithm}"), 2, "--research");
+            let why = format!("{algorithm} is for research only: {}", algorithm.summary());
+            assert!(why.contains("; use "), "{why}");
+            dir.refuses(&line, 2, &format!("sealane: {why}"));
+            dir.refuses(&format!("speed {algorithm}"), 2, &why);
+            dir.refuses(&format!("encrypt -k my.key -c {algorithm} data"), 2, &why);
         } else {
             assert!(!dir.ok(&line).is_empty());
         }

@@ -75,7 +75,7 @@ fn wrong_secrets_exit_with_3() {
     dir.refuses(
         "decrypt --passphrase-file wrong.txt -f data.sealed",
         3,
-        "wrong passphrase",
+        "wrong passphrase (or the header was changed); spaces count",
     );
 }
 
@@ -102,6 +102,10 @@ fn unusable_files_exit_with_1() {
         "cannot write",
     );
     dir.refuses("encrypt --new-key missing/new.key data", 1, "cannot write");
+    for output in ["missing/", "missing/."] {
+        let line = format!("encrypt --new-key new.key -o {output} data");
+        dir.refuses(&line, 1, "names a directory");
+    }
 }
 
 #[test]
@@ -117,7 +121,7 @@ fn wrong_usage_exits_with_2() {
         ),
         ("decrypt --new-key new.key data", "unexpected argument"),
         ("encrypt -k my.key -c hiae-mac data", "files can use hiae"),
-        ("encrypt -k my.key -j 0 data", "invalid value"),
+        ("encrypt -k my.key -j 0 data", "1 or more"),
         ("keygen -", "needs a file name"),
     ] {
         dir.refuses(line, 2, message);
