@@ -38,15 +38,10 @@ def commands(mode: str, threads: str) -> dict[Row, str]:
         tools["age", "encrypt"] = ("age -e -i identity", "plain")
         tools["age", "decrypt"] = ("age -d -i identity", "plain.age")
     if mode == "file":
-        lines = {
-            row: f"{tool} -o out {source}" for row, (tool, source) in tools.items()
-        }
+        lines = {row: f"{tool} -o out {source}" for row, (tool, source) in tools.items()}
         return {("copy", ""): "cp plain out", **lines}
     tools = {("copy", ""): ("cat", "plain"), **tools}
-    return {
-        row: f"cat {source} | {tool} | cat > out"
-        for row, (tool, source) in tools.items()
-    }
+    return {row: f"cat {source} | {tool} | cat > out" for row, (tool, source) in tools.items()}
 
 
 def run(line: str) -> float:
@@ -85,9 +80,7 @@ def measure(lines: dict[Row, str], rounds: int, discard: bool) -> dict[Row, floa
     times: dict[Row, list[float]] = {row: [] for row in lines}
     for _ in range(rounds):
         for row, line in lines.items():
-            times[row].append(
-                run(line.replace("> out", "> /dev/null") if discard else line)
-            )
+            times[row].append(run(line.replace("> out", "> /dev/null") if discard else line))
     for row, seconds in times.items():
         spread = f"median {statistics.median(seconds):.3f}, worst {max(seconds):.3f}"
         print(f"  {' '.join(row):16} {min(seconds):.3f} s  ({spread})")
@@ -116,9 +109,7 @@ def main() -> int:
     parser.add_argument("--mib", type=int, default=1024, help="size of the file")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--threads", type=int, help="sealane's -j")
-    parser.add_argument(
-        "--dir", default="/dev/shm", help="needs room for five times the file"
-    )
+    parser.add_argument("--dir", default="/dev/shm", help="needs room for five times the file")
     parser.add_argument("--sealane", type=Path, default=SEALANE)
     args = parser.parse_args()
     if not args.sealane.is_file():
