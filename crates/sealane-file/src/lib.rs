@@ -41,3 +41,8 @@ pub use reader::Reader;
 pub use secret::{Key, Passphrase, Secret};
 pub use stretch::Argon2Params;
 pub use writer::Writer;
+
+/// Runs the Rust examples of the project's README.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
