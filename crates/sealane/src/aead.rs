@@ -40,7 +40,9 @@ impl Aead {
     /// The bytes that [`encrypt`](Self::encrypt) makes of a plaintext.
     #[inline]
     pub fn encrypted_len(&self, plaintext_len: usize) -> usize {
-        plaintext_len.saturating_add(self.tag_size())
+        self.algorithm()
+            .ciphertext_len(plaintext_len)
+            .saturating_add(self.tag_size())
     }
 
     /// Writes the ciphertext and then the tag to `output`.

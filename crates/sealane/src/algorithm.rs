@@ -1,7 +1,9 @@
 //! What the catalogue says about an algorithm.
 
 use core::fmt;
+use core::ops::RangeInclusive;
 
+use crate::backend::BLOCK;
 use crate::engine::Kernels;
 use crate::{Error, Result};
 
@@ -14,11 +16,28 @@ pub struct Algorithm {
     pub(crate) summary: &'static str,
     pub(crate) key_size: usize,
     pub(crate) nonce_size: usize,
+    /// The least and the most, if it takes more sizes than the usual one.
+    pub(crate) nonce_range: Option<(usize, usize)>,
     pub(crate) tag_sizes: &'static [usize],
+    pub(crate) shape: Shape,
     pub(crate) max_message_len: u64,
     pub(crate) max_ad_len: u64,
     /// `None` for a research algorithm that was not built.
     pub(crate) kernels: Option<&'static Kernels>,
+}
+
+/// How an algorithm constrains the length of its data.
+#[derive(Clone, Copy)]
+pub(crate) enum Shape {
+    Any,
+    /// The length must fit the bytes of a block that the nonce and a flag byte leave.
+    BesideNonce,
+    WholeBlocks,
+    /// The ciphertext is padded to a multiple of `unit` bytes, and to no less than `least`.
+    Padded {
+        unit: usize,
+        least: usize,
+    },
 }
 
 impl Algorithm {
@@ -47,9 +66,41 @@ impl Algorithm {
         self.key_size
     }
 
-    /// The size of its nonce.
+    /// The usual size of its nonce.
     pub fn nonce_size(&self) -> usize {
         self.nonce_size
+    }
+
+    /// The sizes its nonce may have. For most algorithms there is one.
+    pub fn nonce_sizes(&self) -> RangeInclusive<usize> {
+        let (least, most) = self
+            .nonce_range
+            .unwrap_or((self.nonce_size, self.nonce_size));
+        least..=most
+    }
+
+    /// What the length of a plaintext must be a multiple of: 16 for ECB and CBC, else 1.
+    pub fn block_size(&self) -> usize {
+        match self.shape {
+            Shape::WholeBlocks => BLOCK,
+            _ => 1,
+        }
+    }
+
+    /// Whether a ciphertext can be longer than its plaintext. The tag then cannot be detached.
+    pub fn expands(&self) -> bool {
+        matches!(self.shape, Shape::Padded { .. })
+    }
+
+    /// The bytes of ciphertext for a plaintext, without the tag.
+    #[inline]
+    pub fn ciphertext_len(&self, plaintext_len: usize) -> usize {
+        match self.shape {
+            Shape::Padded { unit, least } => plaintext_len
+                .checked_next_multiple_of(unit)
+                .map_or(usize::MAX, |padded| padded.max(least)),
+            _ => plaintext_len,
+        }
     }
 
     /// The sizes its tag may have. The first is the default.
@@ -57,7 +108,7 @@ impl Algorithm {
         self.tag_sizes
     }
 
-    /// The longest message; for a MAC, the longest data.
+    /// The longest message with the usual nonce; for a MAC, the longest data.
     pub fn max_message_len(&self) -> u64 {
         self.max_message_len
     }
@@ -72,13 +123,37 @@ impl Algorithm {
         self.kernels.is_some_and(|kernels| kernels.stages.is_some())
     }
 
+    pub(crate) fn check_blocks(&self, actual: usize, is_ciphertext: bool) -> Result<()> {
+        let size = match self.shape {
+            Shape::Padded { unit, .. } if is_ciphertext => unit,
+            _ => self.block_size(),
+        };
+        if !actual.is_multiple_of(size) {
+            return Err(Error::PartialBlock { size, actual });
+        }
+        Ok(())
+    }
+
+    /// For a nonce of a valid size.
     #[inline]
-    pub(crate) fn check_lengths(&'static self, ad_len: u64, message_len: u64) -> Result<()> {
+    pub(crate) fn check_lengths(
+        &'static self,
+        nonce_len: usize,
+        ad_len: u64,
+        message_len: u64,
+    ) -> Result<()> {
         if ad_len > self.max_ad_len {
             return Err(Error::AdTooLong { algorithm: self });
         }
-        if message_len > self.max_message_len {
-            return Err(Error::MessageTooLong { algorithm: self });
+        let limit = match self.shape {
+            Shape::BesideNonce => u64::MAX >> (8 * (nonce_len - 7)),
+            _ => self.max_message_len,
+        };
+        if message_len > limit {
+            return Err(Error::MessageTooLong {
+                algorithm: self,
+                limit,
+            });
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! What can go wrong.
 
 use core::fmt;
+use core::ops::RangeInclusive;
 
 use crate::{Algorithm, Backend, Kind};
 
@@ -28,7 +29,7 @@ pub enum Error {
         actual: usize,
     },
 
-    #[error("{algorithm} needs a nonce of {} bytes, not {actual}", algorithm.nonce_size())]
+    #[error("{algorithm} needs a nonce of {} bytes, not {actual}", Between(algorithm.nonce_sizes()))]
     NonceSize {
         algorithm: &'static Algorithm,
         actual: usize,
@@ -56,8 +57,17 @@ pub enum Error {
     #[error("the output needs {needed} bytes, and the buffer has {actual}")]
     OutputTooSmall { needed: usize, actual: usize },
 
-    #[error("{algorithm} takes messages of at most {} bytes", algorithm.max_message_len())]
-    MessageTooLong { algorithm: &'static Algorithm },
+    #[error("{algorithm} takes messages of at most {limit} bytes")]
+    MessageTooLong {
+        algorithm: &'static Algorithm,
+        limit: u64,
+    },
+
+    #[error("the input must be whole blocks of {size} bytes, and it has {actual}")]
+    PartialBlock { size: usize, actual: usize },
+
+    #[error("{algorithm} pads its ciphertext, so its tag cannot be detached")]
+    CannotDetach { algorithm: &'static Algorithm },
 
     #[error("{algorithm} takes at most {} bytes of associated data", algorithm.max_ad_len())]
     AdTooLong { algorithm: &'static Algorithm },
@@ -96,6 +106,19 @@ pub enum Error {
 
     #[error("the operating system gave no random bytes")]
     Random,
+}
+
+/// Prints as "a to b".
+struct Between(RangeInclusive<usize>);
+
+impl fmt::Display for Between {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (*self.0.start(), *self.0.end()) {
+            (least, most) if least == most => write!(f, "{least}"),
+            (least, usize::MAX) => write!(f, "{least} or more"),
+            (least, most) => write!(f, "{least} to {most}"),
+        }
+    }
 }
 
 /// Prints as "a, b or c".

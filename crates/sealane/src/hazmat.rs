@@ -9,7 +9,9 @@ use crate::{Aead, Algorithm, DecryptJob, EncryptJob, InOut, Kind, Nonce, Result}
 /// since these ciphers feed the plaintext back.
 pub fn keystream(cipher: &Aead, nonce: Nonce<'_>, output: &mut [u8]) -> Result<()> {
     cipher.0.check_nonce(nonce)?;
-    cipher.algorithm().check_lengths(0, output.len() as u64)?;
+    cipher
+        .algorithm()
+        .check_lengths(nonce.0.len(), 0, output.len() as u64)?;
     output.fill(0);
     cipher
         .encrypt_detached(nonce, &[], InOut::in_place(output))

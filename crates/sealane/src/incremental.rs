@@ -48,7 +48,8 @@ impl Encryptor {
             return Err(Error::AdAfterMessage);
         }
         let total = self.stream.ad_len().saturating_add(ad.len() as u64);
-        self.algorithm.check_lengths(total, 0)?;
+        self.algorithm
+            .check_lengths(self.algorithm.nonce_size, total, 0)?;
         self.stream.associate(ad);
         Ok(())
     }
@@ -56,7 +57,8 @@ impl Encryptor {
     /// Encrypts the next piece, of any length, at once.
     pub fn encrypt(&mut self, data: InOut<'_>) -> Result<()> {
         let total = self.stream.message_len().saturating_add(data.len() as u64);
-        self.algorithm.check_lengths(0, total)?;
+        self.algorithm
+            .check_lengths(self.algorithm.nonce_size, 0, total)?;
         self.stream.encrypt(data);
         Ok(())
     }

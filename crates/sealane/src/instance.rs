@@ -8,7 +8,40 @@ use crate::{Algorithm, Backend, Error, Kind, Nonce, Result};
 #[derive(Clone)]
 pub(crate) struct Instance {
     pub(crate) algorithm: &'static Algorithm,
+    pub(crate) screen: Screen,
     pub(crate) keyed: Keyed,
+}
+
+/// A quick test that most valid sizes pass, and no others.
+#[derive(Clone)]
+pub(crate) struct Screen {
+    /// The size of a tag. No buffer is this long if the ciphertext may be longer than the plaintext.
+    pub(crate) tag_room: usize,
+    nonce_size: usize,
+    /// The bits that must be clear in each length.
+    ad_bits: usize,
+    data_bits: usize,
+}
+
+impl Screen {
+    fn new(algorithm: &Algorithm, tag_size: usize) -> Self {
+        let beyond = |limit: u64| usize::MAX.unbounded_shl((limit + 1).ilog2());
+        Self {
+            tag_room: if algorithm.expands() {
+                usize::MAX
+            } else {
+                tag_size
+            },
+            nonce_size: algorithm.nonce_size,
+            ad_bits: beyond(algorithm.max_ad_len),
+            data_bits: beyond(algorithm.max_message_len) | (algorithm.block_size() - 1),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn passes(&self, nonce_len: usize, ad_len: usize, data_len: usize) -> bool {
+        nonce_len == self.nonce_size && ad_len & self.ad_bits == 0 && data_len & self.data_bits == 0
+    }
 }
 
 impl Instance {
@@ -31,7 +64,12 @@ impl Instance {
             is_mac: wanted == Kind::Mac,
         };
         keyed.key[..key.len()].copy_from_slice(key);
-        Ok(Self { algorithm, keyed })
+        let screen = Screen::new(algorithm, keyed.tag_size);
+        Ok(Self {
+            algorithm,
+            screen,
+            keyed,
+        })
     }
 
     pub(crate) fn set_tag_size(&mut self, actual: usize) -> Result<()> {
@@ -40,13 +78,14 @@ impl Instance {
             return Err(Error::UnsupportedTagSize { algorithm, actual });
         }
         self.keyed.tag_size = actual;
+        self.screen = Screen::new(algorithm, actual);
         Ok(())
     }
 
     #[inline]
     pub(crate) fn check_nonce(&self, Nonce(nonce): Nonce<'_>) -> Result<()> {
         let algorithm = self.algorithm;
-        if nonce.len() != algorithm.nonce_size {
+        if !algorithm.nonce_sizes().contains(&nonce.len()) {
             return Err(Error::NonceSize {
                 algorithm,
                 actual: nonce.len(),

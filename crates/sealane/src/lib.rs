@@ -54,6 +54,7 @@ mod error;
 pub mod hazmat;
 mod incremental;
 mod instance;
+mod job;
 mod mac;
 mod random_nonce;
 mod unroll;

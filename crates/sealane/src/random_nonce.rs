@@ -44,7 +44,8 @@ impl Aead {
     /// Checks and decrypts what [`seal`](Self::seal) made.
     #[cfg(feature = "alloc")]
     pub fn open(&self, ad: &[u8], sealed: &[u8]) -> Result<Vec<u8>> {
-        let mut plaintext = vec![0; sealed.len().saturating_sub(self.sealed_len(0))];
+        let overhead = self.algorithm().nonce_size() + self.tag_size();
+        let mut plaintext = vec![0; sealed.len().saturating_sub(overhead)];
         let len = self.open_into(ad, sealed, &mut plaintext)?;
         plaintext.truncate(len);
         Ok(plaintext)

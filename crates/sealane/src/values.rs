@@ -142,6 +142,9 @@ impl<'a> InOut<'a> {
     #[inline]
     pub fn new(input: &'a [u8], output: &'a mut [u8]) -> Result<Self> {
         let (needed, actual) = (input.len(), output.len());
-        Self::apart(input, output).ok_or(Error::OutputTooSmall { needed, actual })
+        if actual < needed {
+            return Err(Error::OutputTooSmall { needed, actual });
+        }
+        Ok(Self::shortest(input, output))
     }
 }

@@ -33,13 +33,14 @@ impl<'a> InOut<'a> {
         }
     }
 
-    /// Pairs `input` with the start of `output`, if that is long enough.
-    #[inline]
-    pub(crate) fn apart(input: &'a [u8], output: &'a mut [u8]) -> Option<Self> {
-        Some(Self {
+    /// Pairs as much of `input` and `output` as both have.
+    #[inline(always)]
+    pub(crate) fn shortest(input: &'a [u8], output: &'a mut [u8]) -> Self {
+        let len = input.len().min(output.len());
+        Self {
             input: input.as_ptr(),
-            ..Self::in_place(output.get_mut(..input.len())?)
-        })
+            ..Self::in_place(&mut output[..len])
+        }
     }
 
     /// The length of the input, and so of the output.

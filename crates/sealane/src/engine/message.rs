@@ -31,7 +31,7 @@ impl Drop for Keyed {
     }
 }
 
-/// A message whose sizes have been checked.
+/// A message. Kernels get only those that are pending, whose sizes are right.
 pub(crate) struct Message<'a, D: Direction> {
     pub(crate) keyed: &'a Keyed,
     pub(crate) nonce: &'a [u8],
@@ -44,6 +44,8 @@ pub(crate) struct Message<'a, D: Direction> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Verdict {
     Pending,
+    /// Its sizes are wrong, or unusual and not checked yet.
+    Unchecked,
     Done,
     Forged,
 }
@@ -62,6 +64,8 @@ pub(crate) trait Direction: Sized + 'static {
 
     fn runner(kernels: &Kernels) -> &Runner<Self>;
 
+    fn truncate(tag: &mut Self::Tag<'_>, len: usize);
+
     /// Stores or checks the computed tag, which is cut to the message's size, and sets the verdict.
     fn conclude<B: OneLane>(message: &mut Message<'_, Self>, tag: [B; 2]);
 }
@@ -75,6 +79,10 @@ impl Direction for Encrypt {
     #[inline(always)]
     fn runner(kernels: &Kernels) -> &Runner<Self> {
         &kernels.encrypt
+    }
+
+    fn truncate(tag: &mut &mut [u8], len: usize) {
+        *tag = &mut core::mem::take(tag)[..len];
     }
 
     #[cfg_attr(optimized, inline(always))]
@@ -104,6 +112,10 @@ impl Direction for Decrypt {
     #[inline(always)]
     fn runner(kernels: &Kernels) -> &Runner<Self> {
         &kernels.decrypt
+    }
+
+    fn truncate(tag: &mut &[u8], len: usize) {
+        *tag = &tag[..len];
     }
 
     #[cfg_attr(optimized, inline(always))]

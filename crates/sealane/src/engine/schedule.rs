@@ -1,47 +1,55 @@
 //! The batch scheduler: puts messages of like length next to each other, a window at a time.
 
 use super::{Direction, Message};
-use crate::backend::{BLOCK, Isa, Kernel, dispatch};
+use crate::backend::{BLOCK, Backend, Isa, Kernel, dispatch};
 
 /// Enough messages to find partners among, and few enough to sort on the stack in nanoseconds.
-const WINDOW: usize = 32;
+pub(crate) const WINDOW: usize = 32;
 
-/// Messages that may share vectors, longest first.
-pub(crate) struct Queue<'q, 'a, D: Direction> {
-    slots: &'q mut [Option<&'q mut Message<'a, D>>],
+/// What takes a lane: a message to seal, to open or to hash.
+pub(crate) trait Work {
+    /// The bytes that it has to go through.
+    fn weight(&self) -> usize;
 }
 
-impl<'q, 'a, D: Direction> Queue<'q, 'a, D> {
+impl<D: Direction> Work for Message<'_, D> {
+    #[inline(always)]
+    fn weight(&self) -> usize {
+        self.data.len() + self.ad.len()
+    }
+}
+
+/// Work that may share vectors, heaviest first.
+pub(crate) struct Sorted<'q, W> {
+    slots: &'q mut [Option<&'q mut W>],
+}
+
+/// Messages to seal or to open.
+pub(crate) type Queue<'q, 'a, D> = Sorted<'q, Message<'a, D>>;
+
+impl<'q, W: Work> Sorted<'q, W> {
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.slots.len()
     }
 
-    /// The bytes of data and associated data of the message at `index`.
+    /// The weight of the message at `index`.
     #[inline(always)]
     pub(crate) fn weight(&self, index: usize) -> usize {
-        self.slots[index].as_deref().map_or(0, weight)
+        self.slots[index].as_deref().expect(FILLED).weight()
     }
 
     /// Removes the first `N` messages.
     #[inline(always)]
-    pub(crate) fn take<const N: usize>(&mut self) -> [&'q mut Message<'a, D>; N] {
+    pub(crate) fn take<const N: usize>(&mut self) -> [&'q mut W; N] {
         let (front, rest) = core::mem::take(&mut self.slots).split_at_mut(N);
         self.slots = rest;
         let mut front = front.iter_mut();
-        core::array::from_fn(|_| {
-            front
-                .next()
-                .and_then(Option::as_deref_mut)
-                .expect("every slot is filled")
-        })
+        core::array::from_fn(|_| front.next().and_then(Option::as_deref_mut).expect(FILLED))
     }
 }
 
-#[inline(always)]
-fn weight<D: Direction>(message: &Message<'_, D>) -> usize {
-    message.data.len() + message.ad.len()
-}
+const FILLED: &str = "every slot is filled";
 
 /// Runs the message of every job that has one `pending`.
 #[inline(always)]
@@ -58,7 +66,7 @@ pub(crate) fn run_batch<'a, D: Direction, J>(
     }
 }
 
-/// Runs the first pending message and all that can share lanes with it. Says whether any are left.
+/// Runs the first pending message and all that can share lanes with it. Says whether any may be left.
 #[inline(never)]
 fn run_like_first<'a, D: Direction, J>(
     window: &mut [J],
@@ -67,50 +75,49 @@ fn run_like_first<'a, D: Direction, J>(
     let Some(keyed) = window.iter_mut().find_map(pending).map(|first| first.keyed) else {
         return false;
     };
+    run_sorted(
+        keyed.backend,
+        window,
+        |job| pending(job).filter(|message| message.keyed.shares_lanes_with(keyed)),
+        |queue| (D::runner(keyed.kernels).many)(keyed.backend, queue),
+    )
+}
 
+/// Sorts the work that is `chosen` from a window, and runs it. Says whether any was not chosen.
+#[inline(always)]
+pub(crate) fn run_sorted<J, W: Work>(
+    backend: Backend,
+    window: &mut [J],
+    chosen: impl Fn(&mut J) -> Option<&mut W>,
+    run: impl FnOnce(Sorted<'_, W>),
+) -> bool {
+    assert!(window.len() <= WINDOW);
     let mut slots = [const { None }; WINDOW];
+    // One more than the work weighs, which ranks empty slots last.
     let mut weights = [0; WINDOW];
-    let (mut count, mut others, mut in_order, mut previous) = (0, false, true, usize::MAX);
-    for message in window.iter_mut().take(WINDOW).filter_map(pending) {
-        if !message.keyed.shares_lanes_with(keyed) {
-            others = true;
-            continue;
+    let (len, mut gaps) = (window.len(), 0);
+    for (index, job) in window.iter_mut().enumerate() {
+        match chosen(job) {
+            Some(work) => (weights[index], slots[index]) = (work.weight() + 1, Some(work)),
+            None => gaps += 1,
         }
-        let weight = weight(message);
-        in_order &= weight <= previous;
-        previous = weight;
-        weights[count % WINDOW] = weight;
-        slots[count % WINDOW] = Some(message);
-        count += 1;
     }
 
-    let run = D::runner(keyed.kernels).many;
-    if in_order {
-        run(
-            keyed.backend,
-            Queue {
-                slots: &mut slots[..count],
-            },
-        );
+    let mut sorted = [const { None }; WINDOW];
+    let queue = if weights[..len].is_sorted_by(|a, b| a >= b) {
+        &mut slots
     } else {
-        let mut ranks = [0; WINDOW];
+        let (weights, ranks) = (&weights, &mut [0; WINDOW]);
         // Lengths are public, so there is nothing to wipe.
-        let _ = dispatch!(keyed.backend, |isa| isa.enter(Rank {
-            weights: &weights,
-            ranks: &mut ranks
-        }));
-        let mut sorted = [const { None }; WINDOW];
-        for (slot, rank) in slots.iter_mut().zip(ranks).take(count) {
-            sorted[rank as usize % WINDOW] = slot.take();
+        let _ = dispatch!(backend, |isa| isa.enter(Rank { weights, ranks }));
+        for (slot, &rank) in slots.into_iter().zip(&*ranks) {
+            sorted[rank as usize % WINDOW] = slot;
         }
-        run(
-            keyed.backend,
-            Queue {
-                slots: &mut sorted[..count],
-            },
-        );
-    }
-    others
+        &mut sorted
+    };
+    let slots = &mut queue[..len - gaps];
+    run(Sorted { slots });
+    gaps > 0
 }
 
 /// Gives each weight its place in descending order. Ties keep their order.

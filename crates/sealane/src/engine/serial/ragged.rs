@@ -2,7 +2,7 @@
 
 use super::rows::{Buffer, Rows, first_bytes};
 use super::saved::{STATE_BYTES, Saved, advance, restore, save};
-use super::walk::{Pass, chunk_bytes};
+use super::walk::{Pass, chunk_bytes, step};
 use crate::backend::{BLOCK, Isa, Lanes, MAX_LANES};
 use crate::cipher::{Cipher, Words};
 use crate::unroll::unroll;
@@ -68,60 +68,68 @@ fn masked_step<C: Cipher, P: Pass, V: Lanes>(
     output
 }
 
-/// A masked step costs about four plain ones, and leaving the group about forty.
-const MOST_MASKED_STEPS: usize = 15;
+/// A lane that goes on alone pays to leave the group, which is worth it past this many steps.
+const fn most_steps_alone<V: Lanes>() -> usize {
+    match (V::Isa::UNROLLS, V::TRANSPOSES) {
+        (false, _) => 0,
+        (true, false) => 16,
+        (true, true) => 40,
+    }
+}
 
-/// Finishes rows of unequal lengths: long ones alone, and the rest in step while lanes drop out.
+/// Finishes rows of unequal lengths: in step while lanes drop out, but a long last one alone.
 #[cfg_attr(optimized, inline(always))]
 pub(super) fn ragged_ends<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     isa: V::Isa,
     state: &mut C::State<V>,
     mut rows: Rows<P::Buffer<'_>, N>,
 ) {
-    let chunk = chunk_bytes::<C, V, N>();
-    // Without hardware, every step is so slow that leaving the group costs nothing by comparison.
-    let most_masked = if V::Isa::UNROLLS {
-        MOST_MASKED_STEPS * chunk
-    } else {
-        0
-    };
-    if rows.longest() > most_masked {
-        let Saved(saved) = &mut Saved([0; STATE_BYTES]);
-        save::<C, V>(*state, saved);
-        unroll!(lane < N, {
-            if rows.0[lane].len() > most_masked {
-                advance::<C, P, _>(
-                    isa,
-                    &mut saved[lane * BLOCK..],
-                    rows.0[lane].take(usize::MAX),
-                );
-            }
+    if const { !V::Isa::UNROLLS } {
+        return finish_alone::<C, P, V, N>(isa, state, &mut rows, 0);
+    }
+    let (chunk, tile) = (chunk_bytes::<C, V, N>(), tile_squares::<C, N>() * V::BYTES);
+    if rows.longest() >= tile {
+        let (mut done, longest, second) = (0, rows.longest(), rows.second_longest());
+        let leaves = longest - second > most_steps_alone::<V>() * chunk;
+        let end = if leaves { second } else { longest } / tile * tile;
+        while done < end {
+            whole_tile::<C, P, V, N>(isa, state, &mut rows, done);
+            done += tile;
+        }
+        unroll!(row < N, {
+            let passed = end.min(rows.0[row].len() / tile * tile);
+            rows.0[row].take(passed);
         });
-        *state = restore::<C, V>(isa, saved);
+        if leaves {
+            finish_alone::<C, P, V, N>(isa, state, &mut rows, tile);
+        }
+        if rows.is_empty() {
+            return;
+        }
     }
-    if const { V::Isa::UNROLLS } {
-        masked_ends::<C, P, V, N>(isa, state, rows);
-    }
+    last_tile::<C, P, V, N>(isa, state, rows.take(tile - 1));
 }
 
-/// Finishes rows of up to [`MOST_MASKED_STEPS`] in step.
+/// Finishes each row of more than `least` bytes in a kernel of one lane.
 #[cfg_attr(optimized, inline(always))]
-fn masked_ends<C: Cipher, P: Pass, V: Lanes, const N: usize>(
+fn finish_alone<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     isa: V::Isa,
     state: &mut C::State<V>,
-    mut rows: Rows<P::Buffer<'_>, N>,
+    rows: &mut Rows<P::Buffer<'_>, N>,
+    least: usize,
 ) {
-    let chunk = chunk_bytes::<C, V, N>();
-    // A nibble for each step, with a bit for each lane that takes part in it.
-    let mut schedule = 0u64;
+    let Saved(saved) = &mut Saved([0; STATE_BYTES]);
+    save::<C, V>(*state, saved);
     unroll!(lane < N, {
-        let steps = rows.0[lane].len().div_ceil(chunk);
-        schedule |= (0x0111_1111_1111_1111 >> (4 * (MOST_MASKED_STEPS - steps))) << lane;
+        if rows.0[lane].len() > least {
+            advance::<C, P, _>(
+                isa,
+                &mut saved[lane * BLOCK..],
+                rows.0[lane].take(usize::MAX),
+            );
+        }
     });
-    while schedule != 0 {
-        let tile = rows.take(tile_squares::<C, N>() * V::BYTES);
-        masked_tile::<C, P, V, N>(isa, state, tile, &mut schedule);
-    }
+    *state = restore::<C, V>(isa, saved);
 }
 
 /// How many squares of `N` by `N` blocks make a whole number of steps.
@@ -133,14 +141,70 @@ const fn tile_squares<C: Cipher, const N: usize>() -> usize {
     }
 }
 
-/// Runs the steps of one tile. Masking a vector of each row is cheaper than masking each block.
+/// Runs the tile at `offset` in the lanes that have all of it. The others keep their state.
 #[cfg_attr(optimized, inline(always))]
-fn masked_tile<C: Cipher, P: Pass, V: Lanes, const N: usize>(
+fn whole_tile<C: Cipher, P: Pass, V: Lanes, const N: usize>(
+    isa: V::Isa,
+    state: &mut C::State<V>,
+    rows: &mut Rows<P::Buffer<'_>, N>,
+    offset: usize,
+) {
+    let (zero, tile) = (
+        V::zero(isa),
+        offset..offset + tile_squares::<C, N>() * V::BYTES,
+    );
+    let mut data = [C::Chunk::filled(zero); N];
+    let mut live = 0;
+    for square in 0..tile_squares::<C, N>() {
+        let mut bytes = [zero; MAX_LANES];
+        unroll!(row < N, {
+            if let Some(input) = rows.0[row].input().get(tile.clone()) {
+                bytes[row] = V::load(isa, &input[square * V::BYTES..]);
+                live |= 1 << row;
+            }
+        });
+        place::<C, V, N>(&mut data, square, bytes);
+    }
+
+    let mut next = *state;
+    for index in 0..tile_squares::<C, N>() * N / C::RATE {
+        data[index] = step::<C, P, V>(&mut next, data[index]);
+    }
+    keep_unless::<C, V>(state, live, next);
+
+    if const { P::WRITES } {
+        for square in 0..tile_squares::<C, N>() {
+            let bytes = collect::<C, V, N>(&data, square);
+            unroll!(row < N, {
+                if let Some(output) = rows.0[row].output().get_mut(tile.clone()) {
+                    bytes[row].store(&mut output[square * V::BYTES..]);
+                }
+            });
+        }
+    }
+}
+
+#[cfg_attr(optimized, inline(always))]
+fn keep_unless<C: Cipher, V: Lanes>(state: &mut C::State<V>, live: u8, next: C::State<V>) {
+    for word in 0..C::State::<V>::LEN {
+        state.set(word, next.get(word).select(live, state.get(word)));
+    }
+}
+
+/// Runs rows that are shorter than a tile. Masking a vector of each is cheaper than masking blocks.
+#[cfg_attr(optimized, inline(always))]
+fn last_tile<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     isa: V::Isa,
     state: &mut C::State<V>,
     mut rows: Rows<P::Buffer<'_>, N>,
-    schedule: &mut u64,
 ) {
+    // A nibble for each step, with a bit for each lane that takes part in it.
+    let mut schedule = 0u16;
+    unroll!(lane < N, {
+        let steps = rows.0[lane].len().div_ceil(chunk_bytes::<C, V, N>());
+        schedule |= const { &[0, 0x1, 0x11, 0x111, 0x1111] }[steps] << lane;
+    });
+
     let zero = V::zero(isa);
     let empty = [C::Chunk::filled(zero); N];
     let (mut data, mut present, mut padding) = (empty, empty, empty);
@@ -165,24 +229,16 @@ fn masked_tile<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     for step in 0..tile_squares::<C, N>() * N / C::RATE {
         let mut next = *state;
         data[step] = masked_step::<C, P, V>(&mut next, data[step], present[step], padding[step]);
-        for word in 0..C::State::<V>::LEN {
-            let kept = state.get(word);
-            state.set(word, next.get(word).select(*schedule as u8 & 0xf, kept));
-        }
-        *schedule >>= 4;
-        if *schedule == 0 {
+        keep_unless::<C, V>(state, schedule as u8 & 0xf, next);
+        schedule >>= 4;
+        if schedule == 0 {
             break;
         }
     }
 
     if const { P::WRITES } {
         for square in 0..tile_squares::<C, N>() {
-            let mut words = [zero; MAX_LANES];
-            for column in 0..N {
-                let word = square * N + column;
-                words[column] = data[word / C::RATE].get(word % C::RATE);
-            }
-            let bytes = V::transpose(words);
+            let bytes = collect::<C, V, N>(&data, square);
             unroll!(row < N, {
                 bytes[row].store_partial(rows.0[row].take(V::BYTES).output());
             });
@@ -202,4 +258,18 @@ fn place<C: Cipher, V: Lanes, const N: usize>(
         let word = square * N + column;
         chunks[word / C::RATE].set(word % C::RATE, words[column]);
     }
+}
+
+/// The reverse of [`place`].
+#[cfg_attr(optimized, inline(always))]
+fn collect<C: Cipher, V: Lanes, const N: usize>(
+    chunks: &[C::Chunk<V>; N],
+    square: usize,
+) -> [V; MAX_LANES] {
+    let mut words = [chunks[0].get(0); MAX_LANES];
+    for column in 0..N {
+        let word = square * N + column;
+        words[column] = chunks[word / C::RATE].get(word % C::RATE);
+    }
+    V::transpose(words)
 }

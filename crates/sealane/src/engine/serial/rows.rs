@@ -86,6 +86,14 @@ impl<B: Buffer, const N: usize> Rows<B, N> {
     }
 
     #[inline(always)]
+    pub(super) fn second_longest(&self) -> usize {
+        let top_two = |(first, second): (usize, usize), row: &B| {
+            (first.max(row.len()), second.max(first.min(row.len())))
+        };
+        self.0.iter().fold((0, 0), top_two).1
+    }
+
+    #[inline(always)]
     pub(super) fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |any, row| any | row.len()) == 0
     }

@@ -162,7 +162,10 @@ fn squares<C: Cipher, P: Pass, V: Lanes, const N: usize, const SHORT_BY: usize>(
 }
 
 #[cfg_attr(optimized, inline(always))]
-fn step<C: Cipher, P: Pass, V: Lanes>(state: &mut C::State<V>, input: C::Chunk<V>) -> C::Chunk<V> {
+pub(super) fn step<C: Cipher, P: Pass, V: Lanes>(
+    state: &mut C::State<V>,
+    input: C::Chunk<V>,
+) -> C::Chunk<V> {
     if const { P::DECRYPTS } {
         C::decrypt(state, input)
     } else if const { P::WRITES } {
