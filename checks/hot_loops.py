@@ -17,8 +17,8 @@ CALLS = {"call", "callq", "bl", "blr"}
 # CPU detection is the one use of intrinsics outside the kernels.
 INTRINSIC = re.compile(r"core::core_arch::(?!.*(xgetbv|cpuid))")
 VECTOR_OPERATION = re.compile(r"<(Xmm|Ymm|Zmm|Vector|Pair)\b.* as (Lanes|OneLane|core::ops::bit)")
-# The kernels that walk over the data of one-lane HiAE.
-HIAE = re.compile(r"(Group|Advance)<Hiae, ")
+# The kernels that walk over the data of one-lane HiAE. Those of its paper form may share their code.
+HIAE = re.compile(r"(Group|Advance)<Hiae<X1(, true)?>, ")
 # The paper's five XORs a block, and fewer with EOR3.
 MOST_XORS = {"neon": 5, "neonsha3": 4}
 
@@ -129,14 +129,15 @@ def main(arch: str, binary: str) -> int:
     for function in sorted(functions(binary), key=lambda function: function.name):
         if kernel := KERNEL.fullmatch(function.name):
             backend = kernel[1].lower().replace("_", "")
-            backends.add(backend)
+            if HIAE.match(kernel[2]):
+                backends.add(backend)
             kernels += 1
             found = check_kernel(function, arch, backend, kernel[2])
             faults += [f"{function.name}: {fault}" for fault in found]
         elif INTRINSIC.match(function.name) or VECTOR_OPERATION.match(function.name):
             faults.append(f"{function.name} was not inlined")
     if backends != BACKENDS[arch]:
-        faults.append(f"found kernels for {sorted(backends)}, not {sorted(BACKENDS[arch])}")
+        faults.append(f"found HiAE for {sorted(backends)}, not {sorted(BACKENDS[arch])}")
     for fault in faults:
         print(f"FAILED {fault}")
     print(f"{arch}: {kernels} kernels, {len(faults)} faults")

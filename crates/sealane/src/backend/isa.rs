@@ -23,6 +23,8 @@ pub(crate) trait Isa: Copy {
     const UNROLLS: bool = true;
     /// Whether one cheap instruction does a round and then an XOR.
     const XOR_FOLLOWS_ROUND: bool = false;
+    /// Whether a round ends bare, and one instruction can then XOR two vectors into it.
+    const XOR3_FOLLOWS_ROUND: bool = false;
 
     fn narrow(self) -> Self::Narrow;
 

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::{Cipher, Closing, Words, lane_labels};
-use crate::backend::{Block, Degree, Lanes, X1};
+use crate::backend::{Block, Degree, Isa, Lanes, X1};
 use crate::unroll::repeat;
 
 const PI0: Block = 0x3243f6a8_885a308d_313198a2_e0370734_u128.to_be_bytes();
@@ -50,6 +50,9 @@ impl<D: Degree, const PAPER: bool> Cipher for Hiae<D, PAPER> {
 
     #[cfg_attr(optimized, inline(always))]
     fn absorb<V: Lanes>(w: &mut [V; 16], [x]: [V; 1]) {
+        if const { V::Isa::XOR3_FOLLOWS_ROUND } {
+            return shift_xor3(w, x, bare_round(w), x);
+        }
         shift(w, x, w[0].xor_round(w[1], x));
     }
 
@@ -61,6 +64,12 @@ impl<D: Degree, const PAPER: bool> Cipher for Hiae<D, PAPER> {
     // Both directions share one round between the keystream and the feedback.
     #[cfg_attr(optimized, inline(always))]
     fn encrypt<V: Lanes>(w: &mut [V; 16], [plaintext]: [V; 1]) -> [V; 1] {
+        if const { V::Isa::XOR3_FOLLOWS_ROUND } {
+            let round = bare_round(w);
+            let ciphertext = round.xor3(plaintext, w[9]);
+            shift_xor3(w, plaintext, round, plaintext);
+            return [ciphertext];
+        }
         let mixed = w[0].xor_round(w[1], plaintext);
         let ciphertext = mixed ^ w[9];
         shift(w, plaintext, mixed);
@@ -69,6 +78,11 @@ impl<D: Degree, const PAPER: bool> Cipher for Hiae<D, PAPER> {
 
     #[cfg_attr(optimized, inline(always))]
     fn decrypt<V: Lanes>(w: &mut [V; 16], [ciphertext]: [V; 1]) -> [V; 1] {
+        if const { V::Isa::XOR3_FOLLOWS_ROUND } {
+            let plaintext = bare_round(w).xor3(ciphertext, w[9]);
+            shift_xor3(w, plaintext, ciphertext, w[9]);
+            return [plaintext];
+        }
         let mixed = ciphertext ^ w[9];
         // The new w2 enters a round two steps later, and that chain limits decryption.
         let (plaintext, w2) = w[0].xor_round_forked(w[1], mixed, w[3]);
@@ -82,6 +96,19 @@ impl<D: Degree, const PAPER: bool> Cipher for Hiae<D, PAPER> {
         stir(&mut w, closing.lengths, closing.lengths);
         [w.sum(); 2]
     }
+}
+
+#[cfg_attr(optimized, inline(always))]
+fn bare_round<V: Lanes>(w: &[V; 16]) -> V {
+    w[0].xor_round(w[1], V::zero(w[0].isa()))
+}
+
+/// [`shift`], given `a ^ b = A(w0 ^ w1) ^ x`. Never forming that sum saves an XOR.
+#[cfg_attr(optimized, inline(always))]
+fn shift_xor3<V: Lanes>(w: &mut [V; 16], x: V, a: V, b: V) {
+    let zero = V::zero(x.isa());
+    shift(w, x, zero);
+    w[15] = w[15].xor3(a, b);
 }
 
 /// The step that takes in `x`, given `mixed = A(w0 ^ w1) ^ x`.

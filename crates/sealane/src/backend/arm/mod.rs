@@ -36,13 +36,25 @@ macro_rules! cpu_has {
 
 /// Declares a token, its detection and its entry point from one list of features.
 macro_rules! instruction_set {
-    ($isa:ident, features: [$($feature:tt),*], eor3: $eor3:literal) => {
+    ($isa:ident in $module:ident, features: [$($feature:tt),*], eor3: $eor3:literal) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(crate) struct $isa(());
 
         impl $isa {
             fn detect() -> Option<Self> {
                 cpu_has!($($feature),*).then_some(Self(()))
+            }
+        }
+
+        // A module is a unit of code generation, so the backends compile in parallel.
+        mod $module {
+            use super::{Kernel, Residue, frame_bottom, $isa};
+
+            #[inline(never)]
+            $(#[target_feature(enable = $feature)])*
+            pub(super) fn with_features(isa: $isa, kernel: impl Kernel<$isa>) -> Residue {
+                kernel.run(isa);
+                frame_bottom()
             }
         }
 
@@ -58,6 +70,7 @@ macro_rules! instruction_set {
             type Narrow = Self;
 
             const REGISTERS: usize = 32;
+            const XOR3_FOLLOWS_ROUND: bool = $eor3;
 
             #[inline(always)]
             fn narrow(self) -> Self {
@@ -66,14 +79,8 @@ macro_rules! instruction_set {
 
             #[inline(always)]
             fn enter(self, kernel: impl Kernel<Self>) -> Residue {
-                #[inline(never)]
-                $(#[target_feature(enable = $feature)])*
-                fn with_features(isa: $isa, kernel: impl Kernel<$isa>) -> Residue {
-                    kernel.run(isa);
-                    frame_bottom()
-                }
                 // SAFETY: the token was made after detecting these features.
-                unsafe { with_features(self, kernel) }
+                unsafe { $module::with_features(self, kernel) }
             }
 
             #[inline(always)]
@@ -84,8 +91,8 @@ macro_rules! instruction_set {
     };
 }
 
-instruction_set!(NeonSha3, features: ["aes", "sha3"], eor3: true);
-instruction_set!(Neon, features: ["aes"], eor3: false);
+instruction_set!(NeonSha3 in neon_sha3, features: ["aes", "sha3"], eor3: true);
+instruction_set!(Neon in neon, features: ["aes"], eor3: false);
 
 /// The end of the calling function's frame.
 #[inline(always)]

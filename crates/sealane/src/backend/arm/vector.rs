@@ -1,6 +1,7 @@
 //! One lane in a NEON register.
 
 use core::arch::aarch64::*;
+use core::arch::asm;
 
 use super::Arm;
 use crate::backend::lanes::{BLOCK, Lanes, OneLane, bit_operators};
@@ -12,8 +13,7 @@ pub(crate) struct Vector<I>(pub(super) uint8x16_t, pub(super) I);
 
 bit_operators!(
     [I: Arm] Vector<I>,
-    // SAFETY: this module is built only for targets with NEON.
-    |a, b| Self(unsafe { veorq_u8(a.0, b.0) }, a.1),
+    |a, b| Self(xor::<I>(a.0, b.0), a.1),
     // SAFETY: this module is built only for targets with NEON.
     Self(unsafe { vandq_u8(a.0, b.0) }, a.1),
 );
@@ -27,6 +27,38 @@ impl<I: Arm> Vector<I> {
             (vgetq_lane_u64::<0>(halves), vgetq_lane_u64::<1>(halves))
         }
     }
+}
+
+/// Where there is EOR3, the compiler merges XORs that are steps apart, and spills the operands that
+/// it must keep until then. So this one is hidden from it, and EOR3 comes from [`Lanes::xor3`].
+#[cfg_attr(optimized, inline(always))]
+fn xor<I: Arm>(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t {
+    // SAFETY: this module is built only for targets with NEON, and the block has no instruction.
+    unsafe {
+        let mut sum = veorq_u8(a, b);
+        if I::EOR3 {
+            asm!("/* {0:v} */", inlateout(vreg) sum, options(pure, nomem, nostack, preserves_flags));
+        }
+        sum
+    }
+}
+
+/// Cores fuse AESE with an AESMC that follows at once in the same register. Left to itself, the
+/// compiler sometimes parts them.
+#[inline]
+#[target_feature(enable = "aes")]
+fn fused_round(mut block: uint8x16_t, key: uint8x16_t) -> uint8x16_t {
+    // SAFETY: the function has the feature, and only the declared register changes.
+    unsafe {
+        asm!(
+            "aese {block:v}.16b, {key:v}.16b",
+            "aesmc {block:v}.16b, {block:v}.16b",
+            block = inlateout(vreg) block,
+            key = in(vreg) key,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    block
 }
 
 impl<I: Arm> OneLane for Vector<I> {
@@ -102,13 +134,13 @@ impl<I: Arm> Lanes for Vector<I> {
 
     #[cfg_attr(optimized, inline(always))]
     fn round(self, after: Self) -> Self {
-        Self::zero(self.1).xor_round(self, after)
+        self.xor_round(Self::zero(self.1), after)
     }
 
     #[cfg_attr(optimized, inline(always))]
     fn xor_round(self, before: Self, after: Self) -> Self {
         // SAFETY: the token vouches for the AES instructions.
-        Self(unsafe { vaesmcq_u8(vaeseq_u8(self.0, before.0)) }, self.1) ^ after
+        unsafe { Self(veorq_u8(fused_round(self.0, before.0), after.0), self.1) }
     }
 
     #[cfg_attr(optimized, inline(always))]
