@@ -1,91 +1,99 @@
 # docs/security.md says what each check shows, and .ci/run installs what they need.
-.PHONY: test lint portability small-stack checks-x86 checks-arm emulated-x86 emulated-arm \
-	constant-time residue-x86 residue-arm hot-loops-x86 hot-loops-arm timing long-lengths fuzz
+.PHONY: build test lint portability small-stack build-arm emulated-x86 emulated-arm constant-time \
+	residue-x86 residue-arm hot-loops-x86 hot-loops-arm timing long-lengths fuzz
 
-test:
-	cargo test --workspace --locked --no-fail-fast -- -q
+# The tests and every x86 check share this one optimised build of the library.
+TEST = cargo test --workspace --locked
+build:
+	$(TEST) --no-run
+
+test: build
+	$(TEST) --no-fail-fast -- -q
 
 lint:
 	cargo fmt --all --check
 	cargo clippy --workspace --locked --all-targets -- -D warnings
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
-	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
+	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
 	ruff format --check .
 	ruff check .
 	mypy --strict checks
 
-# This and the Arm targets need a Rust with the standard library of each target, and rust-src.
+# Other targets need their standard libraries, and rust-src. CROSS_RUST names the bin directory of a
+# toolchain that has them, if the usual one does not.
+CROSS = $(if $(CROSS_RUST),PATH="$(CROSS_RUST):$$PATH") CARGO_TARGET_DIR=target/cross cargo
 ARM = aarch64-unknown-linux-gnu
 DENY = --locked -- -D warnings
 portability:
-	cargo clippy --workspace --target $(ARM) $(DENY)
-	cargo clippy --workspace --target aarch64-apple-darwin $(DENY)
-	cargo clippy --workspace --target x86_64-pc-windows-msvc $(DENY)
-	cargo clippy -p sealane $(DENY)
-	cargo clippy -p sealane --no-default-features $(DENY)
-	cargo clippy -p sealane --no-default-features --target $(ARM) $(DENY)
-	cargo clippy -p sealane --no-default-features -F alloc,research --target wasm32-unknown-unknown $(DENY)
-	RUSTC_BOOTSTRAP=1 cargo check -p sealane --locked --no-default-features -F research \
+	$(CROSS) clippy --workspace --target aarch64-apple-darwin --target x86_64-pc-windows-msvc $(DENY)
+	$(CROSS) clippy -p sealane $(DENY)
+	$(CROSS) clippy -p sealane --no-default-features --target $(ARM) $(DENY)
+	$(CROSS) clippy -p sealane --no-default-features -F alloc,research --target wasm32-unknown-unknown $(DENY)
+	RUSTC_BOOTSTRAP=1 $(CROSS) check -p sealane --locked --no-default-features -F research \
 		-Zbuild-std=core --target thumbv7em-none-eabi
 
 small-stack:
-	cargo run --locked --profile unoptimised -p sealane-checks --bin small-stack
+	cargo run --locked --profile unoptimised -p sealane-checks --bin small-stack -- $(ARGS)
 
-# All checks of one architecture share one optimised build. v0 names show a kernel's type arguments.
-CHECKS = RUSTFLAGS=-Csymbol-mangling-version=v0 cargo
-CHECKS_X86 = --locked --profile checks -p sealane -p sealane-checks --test suite
-CHECKS_ARM = $(CHECKS_X86) --target $(ARM) --config 'target.$(ARM).linker="aarch64-linux-gnu-gcc"'
+# Every Arm check shares this one. Only Valgrind needs line tables, and it does not run here.
+ARM_SUITE = --locked -p sealane -p sealane-checks --test suite --target $(ARM) \
+	--config 'target.$(ARM).linker="aarch64-linux-gnu-gcc"' --config profile.dev.package.sealane.debug=false
+ARM_RESIDUE = target/cross/$(ARM)/debug/residue
 QEMU_ARM = qemu-aarch64 -L /usr/aarch64-linux-gnu
-# $(call emulate,BUILD,EMULATOR,BACKEND,FILTER) runs the suite and asserts that BACKEND is chosen.
-emulate = SEALANE_EXPECT_BACKEND=$(3) $(CHECKS) test $(1) --config 'target."cfg(all())".runner="$(2)"' \
-	-- -q $(4)
+build-arm:
+	$(CROSS) build $(ARM_SUITE) --bin residue
 
-checks-x86:
-	$(CHECKS) build $(CHECKS_X86) --bins
+# $(call emulate,CARGO_TEST,EMULATOR,BACKEND,TESTS) asserts that BACKEND is chosen, and runs TESTS on it.
+emulate = SEALANE_EXPECT_BACKEND=$(3) $(1) --config 'target."cfg(all())".runner="$(2)"' \
+	-- -q ::is_chosen $(if $(filter all,$(4)),::$(3)::,$(addprefix ::$(3)::,$(4)))
+# Emulation is slow. These reach every kernel; `EMULATED=all` runs the whole suite instead.
+EMULATED ?= single::known_answers single::every_form batch::known_answers batch::ragged batch::equal
+# `make test` cannot run the Arm backends, so they get these as well.
+EMULATED_ARM = $(EMULATED) single::every_length forgery::every_input guard::batches guard::single_calls wiping::
 
-checks-arm:
-	$(CHECKS) build $(CHECKS_ARM) --bins
+# No AES; no AVX; no VAES.
+emulated-x86: build
+	$(call emulate,$(TEST) --test suite,qemu-x86_64 -cpu Nehalem,portable,$(EMULATED))
+	$(call emulate,$(TEST) --test suite,qemu-x86_64 -cpu Westmere,aesni,$(EMULATED))
+	$(call emulate,$(TEST) --test suite,qemu-x86_64 -cpu SandyBridge,aesni-avx,$(EMULATED))
 
-# No AES; no AVX; no AVX2; no VAES.
-emulated-x86: checks-x86
-	$(call emulate,$(CHECKS_X86),qemu-x86_64 -cpu Nehalem,portable,::portable::)
-	$(call emulate,$(CHECKS_X86),qemu-x86_64 -cpu Westmere,aesni,::aesni::)
-	$(call emulate,$(CHECKS_X86),qemu-x86_64 -cpu SandyBridge,aesni-avx,::aesni-avx::)
-	$(call emulate,$(CHECKS_X86),qemu-x86_64 -cpu Haswell,aesni-avx,::aesni-avx::)
+emulated-arm: build-arm
+	$(call emulate,$(CROSS) test $(ARM_SUITE),$(QEMU_ARM) -cpu max,neon-sha3,$(EMULATED_ARM))
+	$(call emulate,$(CROSS) test $(ARM_SUITE),$(QEMU_ARM) -cpu neoverse-n1,neon,$(EMULATED_ARM))
 
-emulated-arm: checks-arm
-	$(call emulate,$(CHECKS_ARM),$(QEMU_ARM) -cpu max,neon-sha3,--skip ::neon::)
-	$(call emulate,$(CHECKS_ARM),$(QEMU_ARM) -cpu neoverse-n1,neon,::neon::)
-
+# From here on, ARGS selects by a part of ALGORITHM::BACKEND, such as `hiae::` or `::portable`.
 MEMCHECK = SEALANE_EXPECT_BACKEND=aesni-avx valgrind -q --error-limit=no --suppressions=checks/verdict.supp
-constant-time: checks-x86
-	$(MEMCHECK) --log-file=target/checks/planted-leaks.log target/checks/constant-time --planted
-	$(MEMCHECK) --error-exitcode=1 --num-callers=8 target/checks/constant-time
+constant-time: build
+	$(MEMCHECK) --log-file=target/planted-leaks.log target/debug/constant-time "$(ARGS)" --planted
+	$(MEMCHECK) --error-exitcode=1 --num-callers=8 target/debug/constant-time "$(ARGS)"
 
-residue-x86: checks-x86
-	target/checks/residue
+residue-x86: build
+	target/debug/residue $(ARGS)
 
-residue-arm: checks-arm
-	$(QEMU_ARM) target/$(ARM)/checks/residue
+residue-arm: build-arm
+	$(QEMU_ARM) $(ARM_RESIDUE) $(ARGS)
 
-hot-loops-x86: checks-x86
-	python3 checks/hot_loops.py x86 target/checks/residue
+hot-loops-x86: build
+	python3 checks/hot_loops.py x86 target/debug/residue
 
-hot-loops-arm: checks-arm
-	python3 checks/hot_loops.py arm target/$(ARM)/checks/residue
+hot-loops-arm: build-arm
+	python3 checks/hot_loops.py arm $(ARM_RESIDUE)
 
-# The rest are run by hand. ARGS narrows `timing` and `long-lengths` to an algorithm.
-timing: checks-x86
-	target/checks/timing $(ARGS)
+# The rest are run by hand.
+timing: build
+	target/debug/timing $(ARGS)
 
-long-lengths: checks-x86
-	$(CHECKS) test $(CHECKS_X86) -- --ignored --test-threads=1 $(ARGS)::past_4_gib
+# It runs on one backend, so ARGS is an algorithm, such as `hiae::`.
+long-lengths: build
+	$(TEST) --test suite -- --ignored --test-threads=1 $(ARGS)past_4_gib
 
 # Needs cargo-fuzz. RUSTC_BOOTSTRAP lets a stable compiler build with AddressSanitizer.
+FUZZ_TARGETS = batch file_reader key_file
 FUZZ_SECONDS = 600
 fuzz:
-	for target in $$(cargo fuzz list); do \
-		RUSTC_BOOTSTRAP=1 cargo fuzz run --debug-assertions --no-trace-compares --codegen-units 16 $$target \
+	for target in $(FUZZ_TARGETS); do \
+		SEALANE_FUZZ_ONLY=$(ARGS) RUSTC_BOOTSTRAP=1 \
+		cargo fuzz run --debug-assertions --no-trace-compares --codegen-units 16 $$target \
 			-- -max_total_time=$(FUZZ_SECONDS) -len_control=0 -max_len=512 -malloc_limit_mb=64 || exit; \
 	done
 

@@ -29,6 +29,21 @@ impl Subject {
         })
     }
 
+    /// Those whose `ALGORITHM::BACKEND` contains `part`. A check of nothing would pass, so none is a panic.
+    pub fn matching(part: &str) -> Vec<Subject> {
+        let found = Vec::from_iter(Self::all().filter(|s| s.to_string().contains(part)));
+        assert!(
+            !found.is_empty(),
+            "nothing that this CPU runs matches {part:?}"
+        );
+        found
+    }
+
+    /// Those that the program's first argument selects, or `default` if it has none.
+    pub fn selected(default: &str) -> Vec<Subject> {
+        Self::matching(std::env::args().nth(1).as_deref().unwrap_or(default))
+    }
+
     /// Keys the algorithm.
     pub fn cipher(self, key: &[u8], tag_size: usize) -> Result<Cipher, Error> {
         let Subject { algorithm, backend } = self;

@@ -1,6 +1,10 @@
 //! Any batch, on any mix of algorithms and backends, gives what single calls give.
+//!
+//! `SEALANE_FUZZ_ONLY` selects by a part of `ALGORITHM::BACKEND`.
 
 #![no_main]
+
+use std::sync::LazyLock;
 
 use arbitrary::Arbitrary;
 use fastrand::Rng;
@@ -8,10 +12,16 @@ use libfuzzer_sys::fuzz_target;
 use sealane::Backend;
 use sealane_checks::{Call, Case, Direction, Subject, run_batch};
 
+static SUBJECTS: LazyLock<Vec<Subject>> = LazyLock::new(|| {
+    let mut subjects = Subject::matching(&std::env::var("SEALANE_FUZZ_ONLY").unwrap_or_default());
+    subjects.retain(|subject| !subject.job_forms().is_empty());
+    subjects
+});
+
 #[derive(Arbitrary, Debug)]
 struct Input {
     opens: bool,
-    subject: u8,
+    subject: u16,
     jobs: Vec<Job>,
 }
 
@@ -34,7 +44,7 @@ enum Length {
 #[derive(Arbitrary, Clone, Copy, Debug)]
 enum Twist {
     None,
-    OtherSubject(u8),
+    OtherSubject(u16),
     Forged(u8),
     ShortNonce,
     /// Only where the job itself sizes the output.
@@ -52,8 +62,8 @@ impl Length {
     }
 }
 
-fn pick<T: Copy>(choices: &[T], index: u8) -> T {
-    choices[usize::from(index) % choices.len()]
+fn pick<T: Copy>(choices: &[T], index: impl Into<usize>) -> T {
+    choices[index.into() % choices.len()]
 }
 
 fn call<'c>(job: &Job, subject: Subject, case: &'c Case, direction: Direction) -> Call<'c> {
@@ -75,13 +85,12 @@ fn call<'c>(job: &Job, subject: Subject, case: &'c Case, direction: Direction) -
 }
 
 fuzz_target!(|input: Input| {
-    let subjects = Vec::from_iter(Subject::all().filter(|s| !s.job_forms().is_empty()));
     let direction = Direction::BOTH[usize::from(input.opens)];
     let (mut rng, mut ad_len, mut len) = (Rng::with_seed(1), 0, 0);
     let jobs = Vec::from_iter(input.jobs.iter().take(80).map(|job| {
         let subject = match job.twist {
-            Twist::OtherSubject(index) => pick(&subjects, index),
-            _ => pick(&subjects, input.subject),
+            Twist::OtherSubject(index) => pick(&SUBJECTS, index),
+            _ => pick(&SUBJECTS, input.subject),
         };
         (ad_len, len) = (job.ad.after(ad_len), job.message.after(len));
         // Sealing on one backend and opening on another compares the backends too.

@@ -1,7 +1,7 @@
 //! Run under Valgrind's memcheck. It marks every input byte as undefined, so that memcheck reports
 //! any branch or address that depends on one. Only lengths and the verdict are public.
 //!
-//! With `--planted` it leaks each backend's output on purpose, and fails unless memcheck notices.
+//! With `--planted` after the selection, it leaks each backend's output on purpose, and fails unless memcheck notices.
 
 use std::hint::black_box;
 use std::process::ExitCode;
@@ -188,7 +188,7 @@ fn main() -> ExitCode {
     );
     let planted = std::env::args().any(|argument| argument == "--planted");
     let mut all_passed = true;
-    for subject in Subject::all() {
+    for subject in Subject::selected("") {
         let (passed, claim) = match planted {
             true => (
                 planted_leaks_are_caught(subject),

@@ -34,7 +34,7 @@ fn exercise(subject: Subject) {
 }
 
 fn main() {
-    for subject in Subject::all() {
+    for subject in Subject::selected("") {
         // An overflow aborts the process with the thread's name.
         let builder = thread::Builder::new()
             .name(subject.to_string())

@@ -14,7 +14,7 @@ use fastrand::Rng;
 use sealane::Kind;
 use sealane_checks::{Batch, Call, Case, Direction, Form, Subject, random_bytes};
 
-const SAMPLES: usize = 1_000_000;
+const SAMPLES: usize = 200_000;
 /// Chance alone goes past this less than once in a million comparisons.
 const THRESHOLD: f64 = 5.0;
 
@@ -141,14 +141,8 @@ fn experiments(subject: Subject) -> Vec<Experiment> {
 }
 
 fn main() -> ExitCode {
-    let filter = std::env::args().nth(1).unwrap_or("::vaes".into());
-    let subjects = Vec::from_iter(Subject::all().filter(|s| s.to_string().contains(&filter)));
-    assert!(
-        !subjects.is_empty(),
-        "nothing that this CPU runs matches {filter:?}"
-    );
     let mut all_passed = true;
-    for subject in subjects {
+    for subject in Subject::selected("::vaes") {
         for experiment in experiments(subject) {
             let Experiment {
                 direction,

@@ -207,7 +207,7 @@ fn main() -> ExitCode {
     assert!(control.keys().any(|&(place, _)| place == "registers"));
 
     let mut all_passed = true;
-    for subject in Subject::all() {
+    for subject in Subject::selected("") {
         let whole = single_calls(subject, |form| Form::WHOLE.contains(form));
         for (name, traces) in [("single calls", whole), ("batches", batches(subject))] {
             let passed = is_acceptable(subject, &traces);

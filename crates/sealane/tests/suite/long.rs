@@ -1,4 +1,6 @@
-//! Lengths past 2^32 bytes. Run by hand: it needs 9 GiB of memory and minutes for each algorithm.
+//! Lengths past 2^32 bytes. Run by hand: it needs 9 GiB of memory, and the model is slow.
+//!
+//! All backends share the code that counts bytes, so one runs: the best, or `SEALANE_BACKEND`.
 
 use fastrand::Rng;
 use sealane::{Algorithm, Backend, Kind};
@@ -44,26 +46,24 @@ pub fn past_4_gib(algorithm: &'static Algorithm) {
 }
 
 fn check(algorithm: &'static Algorithm, long: &Case, short: &Case) {
-    for backend in Backend::available() {
-        let subject = Subject { algorithm, backend };
-        for direction in Direction::BOTH {
-            let forms = subject.forms(direction);
-            let in_place = |copying, form| if forms.contains(&form) { form } else { copying };
-            let whole = in_place(Form::Detached, Form::DetachedInPlace);
-            Call::new(subject, long, direction, whole).check();
-            let incremental = in_place(Form::Incremental, Form::IncrementalInPlace);
-            if forms.contains(&incremental) {
-                Call::new(subject, long, direction, incremental).check();
-            }
-            if !subject.job_forms().is_empty() {
-                let mut calls =
-                    [short, long, short].map(|c| Call::new(subject, c, direction, whole));
-                let results = run_batch(direction, &mut calls);
-                calls
-                    .iter()
-                    .zip(results)
-                    .for_each(|(call, result)| call.assert_correct(result));
-            }
+    let backend = Backend::from_env().unwrap();
+    let subject = Subject { algorithm, backend };
+    for direction in Direction::BOTH {
+        let forms = subject.forms(direction);
+        let in_place = |copying, form| if forms.contains(&form) { form } else { copying };
+        let whole = in_place(Form::Detached, Form::DetachedInPlace);
+        Call::new(subject, long, direction, whole).check();
+        let incremental = in_place(Form::Incremental, Form::IncrementalInPlace);
+        if forms.contains(&incremental) {
+            Call::new(subject, long, direction, incremental).check();
+        }
+        if !subject.job_forms().is_empty() {
+            let mut calls = [short, long, short].map(|c| Call::new(subject, c, direction, whole));
+            let results = run_batch(direction, &mut calls);
+            calls
+                .iter()
+                .zip(results)
+                .for_each(|(call, result)| call.assert_correct(result));
         }
     }
 }
