@@ -31,7 +31,7 @@ pub(crate) trait Isa: Copy {
     /// Calls `kernel` as a function of its own, with this set's features on.
     fn enter(self, kernel: impl Kernel<Self>) -> Residue;
 
-    /// Clears the vector registers, and the stack that a kernel has used.
+    /// Clears the vector and scratch registers, and the stack that a kernel has used.
     fn wipe(self, residue: Residue);
 
     /// Calls `kernel` and wipes after it.

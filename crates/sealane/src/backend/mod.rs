@@ -40,8 +40,6 @@ pub use in_out::InOut;
 pub(crate) use isa::{Degree, Isa, Kernel, Residue, X1, X2, X4};
 pub(crate) use lanes::{BLOCK, Block, Lanes, MAX_LANES, OneLane, Single};
 pub(crate) use native::dispatch;
-#[cfg(feature = "research")]
-pub(crate) use portable::Portable;
 pub(crate) use shuffles::{BlockFunction, Shuffles};
 
 /// A vector for where the choice makes no difference.

@@ -7,11 +7,11 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha512;
 use subtle::ConstantTimeEq;
 
-use super::message::publish_verdict;
+use super::verdict::publish_verdict;
 use super::{
     Decrypt, Direction, Encrypt, Kernels, Keyed, Message, Queue, Runner, Verdict, run_batch, wipe,
 };
-use crate::backend::{BLOCK, Backend, Isa, Kernel, MAX_LANES, Portable};
+use crate::backend::{BLOCK, Backend, Isa, MAX_LANES, Residue, dispatch};
 use crate::cipher::Aether;
 
 const SUBKEY_BYTES: usize = 32;
@@ -39,6 +39,7 @@ impl Kernels {
 
 fn run_one<D: Commitment>(message: &mut Message<'_, D>) {
     run_group::<D, 1>([message]);
+    wipe_after_group();
 }
 
 fn run_many<D: Commitment>(_: Backend, mut queue: Queue<'_, '_, D>) {
@@ -48,8 +49,10 @@ fn run_many<D: Commitment>(_: Backend, mut queue: Queue<'_, '_, D>) {
     while queue.len() > 0 {
         run_group::<D, 1>(queue.take());
     }
+    wipe_after_group();
 }
 
+#[inline(never)]
 fn run_group<D: Commitment, const N: usize>(mut messages: [&mut Message<'_, D>; N]) {
     let mut keys: [Keyed; N] = core::array::from_fn(|index| {
         let mut keyed = messages[index].keyed.clone();
@@ -57,10 +60,7 @@ fn run_group<D: Commitment, const N: usize>(mut messages: [&mut Message<'_, D>; 
         keyed
     });
     for (message, keyed) in messages.iter_mut().zip(&mut keys) {
-        Portable.run(Derive {
-            message,
-            key: &mut keyed.key,
-        });
+        derive(message, &mut keyed.key);
     }
 
     let mut pairs = messages.iter_mut().zip(&keys);
@@ -85,32 +85,30 @@ fn run_group<D: Commitment, const N: usize>(mut messages: [&mut Message<'_, D>; 
     }
 }
 
-/// Replaces the key by the message's subkey, and deals with the commitment. As a kernel, it has the
-/// hash's state wiped from the stack.
-struct Derive<'m, 'a, D: Direction> {
-    message: &'m mut Message<'a, D>,
-    key: &'m mut [u8],
+/// Replaces the key by the message's subkey, and deals with the commitment.
+fn derive<D: Commitment>(message: &mut Message<'_, D>, key: &mut [u8]) {
+    // 64 bytes of HKDF-Expand are its first block.
+    let derived = Hmac::<Sha512>::new_from_slice(&key[..SUBKEY_BYTES])
+        .expect("HMAC takes any key")
+        .chain_update(LABEL)
+        .chain_update(message.nonce)
+        .chain_update((message.ad.len() as u64).to_be_bytes())
+        .chain_update((message.data.len() as u64).to_be_bytes())
+        .chain_update([1])
+        .finalize()
+        .into_bytes();
+    let (subkey, commitment) = derived.split_at(SUBKEY_BYTES);
+    key[..SUBKEY_BYTES].copy_from_slice(subkey);
+    D::commit(message, commitment);
 }
 
-impl<D: Commitment> Kernel<Portable> for Derive<'_, '_, D> {
-    #[inline(always)]
-    fn run(self, _: Portable) {
-        let Self { message, key } = self;
-        // 64 bytes of HKDF-Expand are its first block.
-        let mut derived = Hmac::<Sha512>::new_from_slice(&key[..SUBKEY_BYTES])
-            .expect("HMAC takes any key")
-            .chain_update(LABEL)
-            .chain_update(message.nonce)
-            .chain_update((message.ad.len() as u64).to_be_bytes())
-            .chain_update((message.data.len() as u64).to_be_bytes())
-            .chain_update([1])
-            .finalize()
-            .into_bytes();
-        let (subkey, commitment) = derived.split_at(SUBKEY_BYTES);
-        key[..SUBKEY_BYTES].copy_from_slice(subkey);
-        D::commit(message, commitment);
-        wipe(&mut derived);
-    }
+/// Clears what [`run_group`] has left: the hash knows nothing of wiping, and keys were moved.
+#[inline(never)]
+fn wipe_after_group() {
+    const GROUP_STACK: usize = 8 << 10;
+    // `memcpy` uses the widest registers that there are, whatever the message's backend.
+    dispatch!(Backend::best(), |isa| isa.wipe(Residue::NONE));
+    wipe(&mut [0; GROUP_STACK]);
 }
 
 trait Commitment: Direction {

@@ -1,5 +1,6 @@
 //! One message on its way through a kernel.
 
+use super::verdict::publish_verdict;
 use super::{Kernels, MAX_KEY, Runner, wipe};
 use crate::backend::{BLOCK, Backend, InOut, OneLane};
 
@@ -132,21 +133,4 @@ impl Direction for Decrypt {
         }
         publish_verdict(message, difference.is_zero());
     }
-}
-
-/// The one branch on a value that comes from secrets: whether a message is authentic is public.
-#[inline(always)]
-pub(super) fn publish_verdict(message: &mut Message<'_, Decrypt>, authentic: bool) {
-    if authentic {
-        message.verdict = Verdict::Done;
-    } else {
-        reject(message);
-    }
-}
-
-#[cold]
-#[inline(never)]
-fn reject(message: &mut Message<'_, Decrypt>) {
-    wipe(message.data.output());
-    message.verdict = Verdict::Forged;
 }

@@ -5,6 +5,7 @@ mod committed;
 mod message;
 mod schedule;
 mod serial;
+mod verdict;
 
 pub(crate) use message::{Decrypt, Direction, Encrypt, Keyed, Message, Verdict};
 pub(crate) use schedule::{Queue, run_batch};

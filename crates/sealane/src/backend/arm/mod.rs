@@ -120,6 +120,10 @@ fn wipe(residue: Residue) {
             "cmp sp, x0",
             "b.hi 2b",
             "mov sp, x1",
+            // Short blocks pass through these, and a caller may store one as padding.
+            ".irp n,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17",
+            "mov x\\n, #0",
+            ".endr",
             in("x0") residue.lowest_address,
             clobber_abi("C"),
         );

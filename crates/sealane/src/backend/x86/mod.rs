@@ -109,6 +109,10 @@ macro_rules! instruction_set {
                         "ja 2b",
                         "mov rsp, rax",
                         "3:",
+                        // Short blocks pass through these, and a caller may store one as padding.
+                        ".irp r,esi,edi,r8d,r9d,r10d,r11d",
+                        "xor \\r, \\r",
+                        ".endr",
                         in("rdx") residue.lowest_address,
                         clobber_abi("sysv64"),
                     );
