@@ -156,6 +156,17 @@ impl Fixture {
             .collect()
     }
 
+    /// The model's keystream of each length up to `longest`.
+    pub fn keystreams(&self, case: &Case, longest: usize) -> impl Iterator<Item = Vec<u8>> {
+        let model = self.corpus.model;
+        let whole = model.keystream(case, longest);
+        // An algorithm that cannot stream may make every byte depend on the length.
+        (0..=longest).map(move |len| match self.algorithm.can_stream() {
+            true => whole[..len].to_vec(),
+            false => model.keystream(case, len),
+        })
+    }
+
     pub fn ragged(&mut self, count: usize) -> Vec<&'static Case> {
         (0..count)
             .map(|_| self.rng.choice(&self.corpus.ragged).unwrap())

@@ -174,13 +174,12 @@ pub fn keystream(t: &mut Fixture) {
     let Ok(Cipher::Aead(aead)) = t.cipher(&case.key, case.tag.len()) else {
         unreachable!()
     };
-    let expected = t.corpus.model.keystream(case, t.corpus.model.stride + 64);
-    for len in 0..=expected.len() {
+    for expected in t.keystreams(case, t.corpus.model.stride + 64) {
         for side in SIDES {
-            let mut out = Guarded::new(&vec![1; len], side, 0);
+            let mut out = Guarded::new(&vec![1; expected.len()], side, 0);
             let nonce = Guarded::new(&case.nonce, side, 0);
             hazmat::keystream(&aead, Nonce(&nonce), &mut out).unwrap();
-            assert_eq!(*out, expected[..len]);
+            assert_eq!(*out, expected);
         }
     }
 }

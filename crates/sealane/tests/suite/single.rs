@@ -120,8 +120,8 @@ pub fn keystream(t: &mut Fixture) {
         assert_eq!(generate(case, offset + bytes.len())[*offset..], *bytes);
     }
     let (model, case) = (t.corpus.model, &t.corpus.edges[0]);
-    let expected = model.keystream(case, 2 * model.stride + model.rate + 1);
-    for len in 0..=expected.len() {
-        assert_eq!(generate(case, len), expected[..len], "{len} bytes");
+    for expected in t.keystreams(case, 2 * model.stride + model.rate + 1) {
+        let len = expected.len();
+        assert_eq!(generate(case, len), expected, "{len} bytes");
     }
 }
