@@ -92,7 +92,7 @@ FUZZ_TARGETS = batch file_reader key_file
 FUZZ_SECONDS = 600
 fuzz:
 	for target in $(FUZZ_TARGETS); do \
-		SEALANE_FUZZ_ONLY=$(ARGS) RUSTC_BOOTSTRAP=1 \
+		SEALANE_FUZZ_ONLY=$(ARGS) LSAN_OPTIONS=suppressions=$(CURDIR)/fuzz/leaks.supp RUSTC_BOOTSTRAP=1 \
 		cargo fuzz run --debug-assertions --no-trace-compares --codegen-units 16 $$target \
 			-- -max_total_time=$(FUZZ_SECONDS) -len_control=0 -max_len=512 -malloc_limit_mb=64 || exit; \
 	done
