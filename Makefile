@@ -45,7 +45,7 @@ build-arm:
 
 # $(call emulate,CARGO_TEST,EMULATOR,BACKEND,TESTS) asserts that BACKEND is chosen, and runs TESTS on it.
 emulate = SEALANE_EXPECT_BACKEND=$(3) $(1) --config 'target."cfg(all())".runner="$(2)"' \
-	-- -q ::is_chosen $(if $(filter all,$(4)),::$(3)::,$(addprefix ::$(3)::,$(4)))
+	-- -q "::is_chosen $(if $(filter all,$(4)),::$(3)::,$(addprefix ::$(3)::,$(4)))"
 # Emulation is slow. These reach every kernel; `EMULATED=all` runs the whole suite instead.
 EMULATED ?= single::known_answers single::every_form batch::known_answers batch::ragged batch::equal
 # `make test` cannot run the Arm backends, so they get these as well.

@@ -17,6 +17,7 @@ pub(crate) trait Shuffles: Lanes {
 /// A function of a block, in a form for backends with shuffles and one for those without.
 pub(crate) trait BlockFunction {
     /// The function of each lane, XORed with `after`.
+    #[allow(dead_code, reason = "some targets have `portable` alone")]
     fn with_shuffles<V: Shuffles>(blocks: V, after: V) -> V;
 
     /// The function of a block's little-endian halves. It must use no table.

@@ -2,6 +2,7 @@
 //!
 //! Tests are named `ALGORITHM::BACKEND::GROUP::TEST`, so any part selects them:
 //! `cargo test --test suite -- hiae::aesni::`. A backend that this CPU cannot run is listed as ignored.
+//! One quoted argument may hold several such parts, with spaces between them.
 //! With `SEALANE_EXPECT_BACKEND` set, one more test asserts that the library picks that backend.
 
 mod allocation;
@@ -193,5 +194,15 @@ fn main() -> ExitCode {
         "all::guard::the_guards_are_real",
         guard::the_guards_are_real,
     ));
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    let mut arguments = Arguments::from_args();
+    if let Some(filters) = arguments.filter.take_if(|filter| filter.contains(' ')) {
+        let filters = Vec::from_iter(filters.split_whitespace());
+        let selects = |filter: &str, trial: &Trial| trial.name().contains(filter);
+        for filter in &filters {
+            let found = trials.iter().any(|trial| selects(filter, trial));
+            assert!(found, "no test matches {filter}");
+        }
+        trials.retain(|trial| filters.iter().any(|filter| selects(filter, trial)));
+    }
+    libtest_mimic::run(&arguments, trials).exit_code()
 }
