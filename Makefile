@@ -88,13 +88,14 @@ long-lengths: build
 	$(TEST) --test suite -- --ignored --test-threads=1 $(ARGS)past_4_gib
 
 # Needs cargo-fuzz. RUSTC_BOOTSTRAP lets a stable compiler build with AddressSanitizer.
+# Leaks are looked for at exit only: between inputs, a thread that is still ending looks like one.
 FUZZ_TARGETS = batch file_reader key_file
 FUZZ_SECONDS = 600
 fuzz:
 	for target in $(FUZZ_TARGETS); do \
-		SEALANE_FUZZ_ONLY=$(ARGS) LSAN_OPTIONS=suppressions=$(CURDIR)/fuzz/leaks.supp RUSTC_BOOTSTRAP=1 \
+		SEALANE_FUZZ_ONLY=$(ARGS) RUSTC_BOOTSTRAP=1 \
 		cargo fuzz run --debug-assertions --no-trace-compares --codegen-units 16 $$target \
-			-- -max_total_time=$(FUZZ_SECONDS) -len_control=0 -max_len=512 -malloc_limit_mb=64 || exit; \
+			-- -max_total_time=$(FUZZ_SECONDS) -len_control=0 -max_len=512 -malloc_limit_mb=64 -detect_leaks=0 || exit; \
 	done
 
 # Benchmarks: bench/README.md describes them. ARGS holds filters, PEERS the peers to build.
