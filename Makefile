@@ -21,6 +21,7 @@ lint:
 
 # Other targets need their standard libraries, and rust-src. CROSS_RUST names the bin directory of a
 # toolchain that has them, if the usual one does not.
+# RUSTC_BOOTSTRAP makes Cargo rebuild the macros and all that uses them, so it gets its own directory.
 CROSS = $(if $(CROSS_RUST),PATH="$(CROSS_RUST):$$PATH") CARGO_TARGET_DIR=target/cross cargo
 ARM = aarch64-unknown-linux-gnu
 DENY = --locked -- -D warnings
@@ -30,7 +31,7 @@ portability:
 	$(CROSS) clippy -p sealane --no-default-features --target $(ARM) $(DENY)
 	$(CROSS) clippy -p sealane --no-default-features -F alloc,research --target wasm32-unknown-unknown $(DENY)
 	RUSTC_BOOTSTRAP=1 $(CROSS) check -p sealane --locked --no-default-features -F research \
-		-Zbuild-std=core --target thumbv7em-none-eabi
+		-Zbuild-std=core --target thumbv7em-none-eabi --target-dir target/bare-metal
 
 small-stack:
 	cargo run --locked --profile unoptimised -p sealane-checks --bin small-stack -- $(ARGS)
