@@ -14,6 +14,8 @@ pub(crate) trait Isa: Copy {
     type X1: OneLane<Isa = Self>;
     type X2: Lanes<Isa = Self>;
     type X4: Lanes<Isa = Self>;
+    /// The widest vector that is one register.
+    type Register: Lanes<Isa = Self>;
     /// A set that is as good for one lane, so that the two can share that machine code.
     type Narrow: Isa;
 

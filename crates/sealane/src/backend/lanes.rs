@@ -2,11 +2,11 @@
 
 use core::ops::{BitAnd, BitXor};
 
-use super::{BlockFunction, Isa};
+use super::{BlockFunction, Isa, Operations, Round};
 
 /// The bytes of one lane.
 pub(crate) const BLOCK: usize = 16;
-/// The most lanes in any vector.
+/// The most lanes in one register, or in one message.
 pub(crate) const MAX_LANES: usize = 4;
 
 pub(crate) type Block = [u8; BLOCK];
@@ -15,7 +15,7 @@ pub(crate) type Block = [u8; BLOCK];
 ///
 /// Making one takes an [`Isa`] token, so holding one proves that the CPU runs its operations.
 /// None of them branches on, or takes an address from, the contents of a vector.
-pub(crate) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
+pub(crate) trait Lanes: Operations + BitXor<Output = Self> + BitAnd<Output = Self> {
     type Isa: Isa;
 
     const LANES: usize;
@@ -66,7 +66,23 @@ pub(crate) trait Lanes: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
     }
 
     /// `A(self) ^ after`, where `A` is SubBytes, ShiftRows and MixColumns.
-    fn round(self, after: Self) -> Self;
+    #[cfg_attr(optimized, inline(always))]
+    fn round(self, after: Self) -> Self {
+        self.round_of(Round::Middle, after)
+    }
+
+    /// An XOR with `before`, and then an AES round: the order that Arm has.
+    #[cfg_attr(optimized, inline(always))]
+    fn xor_round_of(self, kind: Round, before: Self) -> Self {
+        (self ^ before).round_of(kind, Self::zero(self.isa()))
+    }
+
+    /// MixColumns alone.
+    #[cfg_attr(optimized, inline(always))]
+    fn mix_columns(self) -> Self {
+        let zero = Self::zero(self.isa());
+        self.round_of(Round::InverseLast, zero).round(zero)
+    }
 
     /// `A(self ^ before) ^ after`. Arm has the first XOR for free, and x86 the second.
     #[cfg_attr(optimized, inline(always))]
@@ -122,6 +138,8 @@ pub(crate) trait OneLane: Lanes {
 
     /// The block that holds `low` and then `high`, both little-endian.
     fn from_u64s(isa: Self::Isa, low: u64, high: u64) -> Self;
+
+    fn to_u64s(self) -> [u64; 2];
 }
 
 /// One lane of the vector `V`.

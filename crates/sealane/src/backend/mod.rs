@@ -5,8 +5,8 @@
 mod in_out;
 mod isa;
 mod lanes;
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-mod pair;
+mod many;
+mod operations;
 mod portable;
 mod short;
 mod shuffles;
@@ -39,7 +39,9 @@ use core::fmt;
 pub use in_out::InOut;
 pub(crate) use isa::{Degree, Isa, Kernel, Residue, X1, X2, X4};
 pub(crate) use lanes::{BLOCK, Block, Lanes, MAX_LANES, OneLane, Single};
+pub(crate) use many::Many;
 pub(crate) use native::dispatch;
+pub(crate) use operations::{NOTHING, Operations, Round};
 pub(crate) use shuffles::{BlockFunction, Shuffles};
 
 /// A vector for where the choice makes no difference.

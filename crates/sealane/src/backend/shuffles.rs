@@ -1,6 +1,6 @@
 //! Byte shuffles, which every backend has but `portable`.
 
-use super::Lanes;
+use super::{BLOCK, Lanes};
 
 /// A vector in one register, with operations on the bytes of each lane.
 pub(crate) trait Shuffles: Lanes {
@@ -8,10 +8,11 @@ pub(crate) trait Shuffles: Lanes {
     fn shuffle(self, indices: Self) -> Self;
 
     /// The high and the low four bits of each byte.
-    fn nibbles(self) -> (Self, Self);
-
-    /// In each lane: the first halves of `self` and `other`, and their second halves.
-    fn zip_halves(self, other: Self) -> (Self, Self);
+    #[cfg_attr(optimized, inline(always))]
+    fn nibbles(self) -> (Self, Self) {
+        let mask = Self::splat(self.isa(), &[0x0f; BLOCK]);
+        (self.shift_right(4) & mask, self & mask)
+    }
 }
 
 /// A function of a block, in a form for backends with shuffles and one for those without.

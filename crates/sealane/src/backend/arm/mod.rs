@@ -1,12 +1,12 @@
 //! The 64-bit Arm backends: what each needs of the CPU, and how it is entered and left.
 
+mod operations;
 mod vector;
 
 use core::arch::asm;
 
-use super::pair::Pair;
 use super::portable::Portable;
-use super::{Isa, Kernel, Residue};
+use super::{Isa, Kernel, Many, Residue};
 use vector::Vector;
 
 super::backends!(NeonSha3 = "neon-sha3", Neon = "neon", Portable = "portable");
@@ -65,8 +65,9 @@ macro_rules! instruction_set {
 
         impl Isa for $isa {
             type X1 = Vector<Self>;
-            type X2 = Pair<Self::X1>;
-            type X4 = Pair<Self::X2>;
+            type X2 = Many<Self::X1, 2>;
+            type X4 = Many<Self::X1, 4>;
+            type Register = Self::X1;
             type Narrow = Self;
 
             const REGISTERS: usize = 32;

@@ -6,7 +6,7 @@ use core::arch::asm;
 use super::Arm;
 use crate::backend::lanes::{BLOCK, Lanes, OneLane, bit_operators};
 use crate::backend::short;
-use crate::backend::{BlockFunction, Shuffles};
+use crate::backend::{BlockFunction, Round};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Vector<I>(pub(super) uint8x16_t, pub(super) I);
@@ -17,17 +17,6 @@ bit_operators!(
     // SAFETY: this module is built only for targets with NEON.
     Self(unsafe { vandq_u8(a.0, b.0) }, a.1),
 );
-
-impl<I: Arm> Vector<I> {
-    #[cfg_attr(optimized, inline(always))]
-    fn to_u64s(self) -> (u64, u64) {
-        // SAFETY: this module is built only for targets with NEON.
-        unsafe {
-            let halves = vreinterpretq_u64_u8(self.0);
-            (vgetq_lane_u64::<0>(halves), vgetq_lane_u64::<1>(halves))
-        }
-    }
-}
 
 /// Where there is EOR3, the compiler merges XORs that are steps apart, and spills the operands that
 /// it must keep until then. So this one is hidden from it, and EOR3 comes from [`Lanes::xor3`].
@@ -62,6 +51,15 @@ fn fused_round(mut block: uint8x16_t, key: uint8x16_t) -> uint8x16_t {
 }
 
 impl<I: Arm> OneLane for Vector<I> {
+    #[cfg_attr(optimized, inline(always))]
+    fn to_u64s(self) -> [u64; 2] {
+        // SAFETY: this module is built only for targets with NEON.
+        unsafe {
+            let halves = vreinterpretq_u64_u8(self.0);
+            [vgetq_lane_u64::<0>(halves), vgetq_lane_u64::<1>(halves)]
+        }
+    }
+
     #[cfg_attr(optimized, inline(always))]
     fn is_zero(self) -> bool {
         // SAFETY: this module is built only for targets with NEON.
@@ -108,7 +106,7 @@ impl<I: Arm> Lanes for Vector<I> {
 
     #[cfg_attr(optimized, inline(always))]
     fn store_partial(self, bytes: &mut [u8]) {
-        let (low, high) = self.to_u64s();
+        let [low, high] = self.to_u64s();
         short::store(low, high, bytes);
     }
 
@@ -144,37 +142,32 @@ impl<I: Arm> Lanes for Vector<I> {
     }
 
     #[cfg_attr(optimized, inline(always))]
+    fn xor_round_of(self, kind: Round, before: Self) -> Self {
+        // SAFETY: the token vouches for the AES instructions.
+        let result = unsafe {
+            match kind {
+                Round::Middle => fused_round(self.0, before.0),
+                Round::Last => vaeseq_u8(self.0, before.0),
+                Round::InverseMiddle => vaesimcq_u8(vaesdq_u8(self.0, before.0)),
+                Round::InverseLast => vaesdq_u8(self.0, before.0),
+            }
+        };
+        Self(result, self.1)
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn mix_columns(self) -> Self {
+        // SAFETY: the token vouches for the AES instructions.
+        Self(unsafe { vaesmcq_u8(self.0) }, self.1)
+    }
+
+    #[cfg_attr(optimized, inline(always))]
     fn xor3(self, b: Self, c: Self) -> Self {
         if I::EOR3 {
             // SAFETY: the token vouches for the SHA-3 instructions.
             Self(unsafe { veor3q_u8(self.0, b.0, c.0) }, self.1)
         } else {
             self ^ b ^ c
-        }
-    }
-}
-
-impl<I: Arm> Shuffles for Vector<I> {
-    #[cfg_attr(optimized, inline(always))]
-    fn shuffle(self, indices: Self) -> Self {
-        // SAFETY: this module is built only for targets with NEON.
-        Self(unsafe { vqtbl1q_u8(self.0, indices.0) }, self.1)
-    }
-
-    #[cfg_attr(optimized, inline(always))]
-    fn nibbles(self) -> (Self, Self) {
-        // SAFETY: this module is built only for targets with NEON.
-        let high = Self(unsafe { vshrq_n_u8::<4>(self.0) }, self.1);
-        (high, self & Self::splat(self.1, &[0x0f; BLOCK]))
-    }
-
-    #[cfg_attr(optimized, inline(always))]
-    fn zip_halves(self, other: Self) -> (Self, Self) {
-        // SAFETY: this module is built only for targets with NEON.
-        unsafe {
-            let firsts = vcombine_u8(vget_low_u8(self.0), vget_low_u8(other.0));
-            let seconds = vcombine_u8(vget_high_u8(self.0), vget_high_u8(other.0));
-            (Self(firsts, self.1), Self(seconds, self.1))
         }
     }
 }

@@ -3,6 +3,7 @@
 //! Vectors stay bitsliced from load to store. In every word, the byte in row `r` and column `c` of
 //! a block has nibble `4 r + c`, so that moving between rows, as MixColumns does, is a rotation.
 
+mod operations;
 mod packed;
 mod round;
 mod sbox;
@@ -27,6 +28,7 @@ impl Isa for Portable {
     type X1 = Packed;
     type X2 = Sliced<2>;
     type X4 = Sliced<4>;
+    type Register = Sliced<4>;
     type Narrow = Self;
 
     const REGISTERS: usize = 0;

@@ -2,7 +2,7 @@
 
 use core::hint::black_box;
 
-use super::{Portable, round, swap_across, swap_bits, zip};
+use super::{Portable, swap_across, swap_bits, zip};
 use crate::backend::BlockFunction;
 use crate::backend::lanes::{BLOCK, Lanes, OneLane, bit_operators};
 use crate::backend::short;
@@ -31,7 +31,7 @@ fn swap(word: u64, &(mask, distance): &(u64, u32)) -> u64 {
     swap_bits(word, mask, distance)
 }
 
-impl Packed {
+impl OneLane for Packed {
     fn to_u64s(self) -> [u64; 2] {
         swap_across(
             self.0.map(|word| REORDER.iter().rfold(word, swap)),
@@ -39,9 +39,7 @@ impl Packed {
             4,
         )
     }
-}
 
-impl OneLane for Packed {
     fn from_u64s(_: Portable, low: u64, high: u64) -> Self {
         Self(swap_across([low, high], LOW_NIBBLES, 4).map(|word| REORDER.iter().fold(word, swap)))
     }
@@ -101,9 +99,5 @@ impl Lanes for Packed {
     fn apply<F: BlockFunction>(self, after: Self) -> Self {
         let [low, high] = F::with_integers(self.to_u64s());
         Self::from_u64s(Portable, low, high) ^ after
-    }
-
-    fn round(self, after: Self) -> Self {
-        Self(round::packed(self.0)) ^ after
     }
 }

@@ -1,22 +1,58 @@
-//! The AES round without its key, on both bitsliced forms.
+//! The AES rounds without their keys, on both bitsliced forms.
 
-use super::sbox::sub_bytes;
+use super::sbox::{inverse_sub_bytes, sub_bytes};
 use super::sliced::{Planes, pack};
 use super::{LOW_BITS, swap_bits, zip};
+use crate::backend::Round;
 
-/// The round of four lanes, XORed with `after`.
+/// A round of four lanes, XORed with `after`.
 #[inline(never)]
-pub(super) fn sliced(state: &Planes, after: &Planes) -> Planes {
-    let shifted = sub_bytes(state).map(shift_rows);
-    zip(mix_columns(shifted, double_sliced), *after, |x, y| x ^ y)
+pub(super) fn sliced(kind: Round, state: &Planes, after: &Planes) -> Planes {
+    zip(
+        linear_layer(kind, substitute(kind, state), double_sliced),
+        *after,
+        |x, y| x ^ y,
+    )
 }
 
-/// The round of one lane. Only the S-box needs a word for each bit.
+/// A round of one lane. Only the S-box needs a word for each bit.
 #[inline(never)]
-pub(super) fn packed(nibbles: [u64; 2]) -> [u64; 2] {
+pub(super) fn packed(kind: Round, nibbles: [u64; 2]) -> [u64; 2] {
     let planes = core::array::from_fn(|bit| nibbles[bit / 4] >> (bit % 4));
-    let shifted = pack(&sub_bytes(&planes), 0).map(shift_rows);
-    mix_columns(shifted, double_packed)
+    linear_layer(kind, pack(&substitute(kind, &planes), 0), double_packed)
+}
+
+#[inline(always)]
+fn substitute(kind: Round, planes: &Planes) -> Planes {
+    match kind {
+        Round::Middle | Round::Last => sub_bytes(planes),
+        Round::InverseMiddle | Round::InverseLast => inverse_sub_bytes(planes),
+    }
+}
+
+#[inline(always)]
+fn linear_layer<const N: usize>(
+    kind: Round,
+    words: [u64; N],
+    double: impl Fn([u64; N]) -> [u64; N],
+) -> [u64; N] {
+    match kind {
+        Round::Middle => mix_columns(words.map(shift_rows), double),
+        Round::Last => words.map(shift_rows),
+        Round::InverseMiddle => {
+            // InvMixColumns is MixColumns after `a` has become `a ^ 4 (a ^ c)`.
+            let a = words.map(inverse_shift_rows);
+            let quadrupled = double(double(a.map(|word| word ^ word.rotate_right(32))));
+            mix_columns(zip(a, quadrupled, |x, y| x ^ y), double)
+        }
+        Round::InverseLast => words.map(inverse_shift_rows),
+    }
+}
+
+/// Undoing a shift differs from it only in rows 1 and 3, by two columns.
+#[inline(always)]
+fn inverse_shift_rows(word: u64) -> u64 {
+    swap_bits(shift_rows(word), 0x00ff_0000_00ff_0000, 8)
 }
 
 /// Row `r` moves `r` columns down: rows 2 and 3 by two, and then rows 1 and 3 by one.

@@ -58,3 +58,17 @@ pub(super) fn sub_bytes(&[x7, x6, x5, x4, x3, x2, x1, x0]: &Planes) -> Planes {
     let s7 = !(t48 ^ t46 ^ t57);
     [s7, s6, s5, s4, s3, s2, s1, s0]
 }
+
+/// The S-box is an inversion and then an affine map. Undoing that map on both sides reverses it.
+#[inline(never)]
+pub(super) fn inverse_sub_bytes(planes: &Planes) -> Planes {
+    undo_affine(&sub_bytes(&undo_affine(planes)))
+}
+
+#[inline(always)]
+fn undo_affine(x: &Planes) -> Planes {
+    core::array::from_fn(|bit| {
+        let sum = x[(bit + 2) % 8] ^ x[(bit + 5) % 8] ^ x[(bit + 7) % 8];
+        if 0x05 >> bit & 1 == 1 { !sum } else { sum }
+    })
+}

@@ -1,6 +1,6 @@
 //! Up to four lanes, at the cost of one.
 
-use super::{LOW_BITS, Packed, Portable, round, swap_across, zip};
+use super::{LOW_BITS, Packed, Portable, swap_across, zip};
 use crate::backend::BlockFunction;
 use crate::backend::lanes::{BLOCK, Lanes, MAX_LANES, bit_operators};
 
@@ -95,11 +95,6 @@ impl<const LANES: usize> Lanes for Sliced<LANES> {
         let zero = Packed::zero(Portable);
         let lanes: [_; LANES] = core::array::from_fn(|lane| self.lane(lane).apply::<F>(zero));
         Self::from_lanes(&lanes) ^ after
-    }
-
-    #[inline]
-    fn round(self, after: Self) -> Self {
-        Self(round::sliced(&self.0, &after.0))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The x86-64 backends: what each needs of the CPU, and how it is entered and left.
 
-mod shuffles;
+mod operations;
 mod xmm;
 mod ymm;
 mod zmm;
@@ -9,9 +9,8 @@ use core::arch::asm;
 use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 
-use super::pair::Pair;
 use super::portable::Portable;
-use super::{Isa, Kernel, Residue};
+use super::{Isa, Kernel, Many, Residue};
 use xmm::Xmm;
 use ymm::Ymm;
 use zmm::Zmm;
@@ -44,7 +43,7 @@ pub(crate) unsafe trait Vaes: X86 {}
 macro_rules! instruction_set {
     (
         $isa:ident in $module:ident, features: [$($feature:tt),*], registers: $registers:literal,
-        x2: $x2:ty, x4: $x4:ty, narrow: $narrow:ident,
+        x2: $x2:ty, x4: $x4:ty, register: $register:ty, narrow: $narrow:ident,
         clear: $clear:literal, store_zeros: $store:literal, $store_bytes:literal $(,)?
     ) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,6 +72,7 @@ macro_rules! instruction_set {
             type X1 = Xmm<Self>;
             type X2 = $x2;
             type X4 = $x4;
+            type Register = $register;
             type Narrow = $narrow;
 
             const REGISTERS: usize = $registers;
@@ -129,7 +129,7 @@ instruction_set!(
         "avx512f", "avx512vl", "avx512bw", "avx512dq", "avx512vbmi", "gfni"
     ],
     registers: 32,
-    x2: Ymm<Self>, x4: Zmm, narrow: Vaes512,
+    x2: Ymm<Self>, x4: Zmm, register: Zmm, narrow: Vaes512,
     clear: ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
             vpxord xmm\\n, xmm\\n, xmm\\n
             .endr",
@@ -140,7 +140,7 @@ instruction_set!(
     Vaes256 in vaes256,
     features: ["aes", "pclmulqdq", "avx", "avx2", "vaes", "vpclmulqdq"],
     registers: 16,
-    x2: Ymm<Self>, x4: Pair<Ymm<Self>>, narrow: AesniAvx,
+    x2: Ymm<Self>, x4: Many<Ymm<Self>, 2>, register: Ymm<Self>, narrow: AesniAvx,
     clear: "vzeroall",
     store_zeros: "vmovups [rcx], ymm0", 32,
 );
@@ -149,7 +149,7 @@ instruction_set!(
     AesniAvx in aesni_avx,
     features: ["aes", "pclmulqdq", "avx"],
     registers: 16,
-    x2: Pair<Xmm<Self>>, x4: Pair<Pair<Xmm<Self>>>, narrow: AesniAvx,
+    x2: Many<Xmm<Self>, 2>, x4: Many<Xmm<Self>, 4>, register: Xmm<Self>, narrow: AesniAvx,
     clear: "vzeroall",
     store_zeros: "vmovups [rcx], ymm0", 32,
 );
@@ -158,7 +158,7 @@ instruction_set!(
     Aesni in aesni,
     features: ["aes", "pclmulqdq", "ssse3", "sse4.1"],
     registers: 16,
-    x2: Pair<Xmm<Self>>, x4: Pair<Pair<Xmm<Self>>>, narrow: Aesni,
+    x2: Many<Xmm<Self>, 2>, x4: Many<Xmm<Self>, 4>, register: Xmm<Self>, narrow: Aesni,
     clear: ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
             xorps xmm\\n, xmm\\n
             .endr",

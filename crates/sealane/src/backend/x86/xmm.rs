@@ -31,6 +31,12 @@ impl<I: X86> OneLane for Xmm<I> {
         // SAFETY: every x86-64 CPU has SSE2.
         Self(unsafe { _mm_set_epi64x(high as i64, low as i64) }, isa)
     }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn to_u64s(self) -> [u64; 2] {
+        // SAFETY: both types are 16 bytes for which any value is valid.
+        unsafe { core::mem::transmute::<__m128i, [u64; 2]>(self.0) }
+    }
 }
 
 impl<I: X86> Lanes for Xmm<I> {
@@ -77,10 +83,8 @@ impl<I: X86> Lanes for Xmm<I> {
             // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
             unsafe { _mm_mask_storeu_epi8(target, mask as u16, self.0) }
         } else {
-            // SAFETY: the token vouches for SSE4.1.
-            let (low, high) =
-                unsafe { (_mm_cvtsi128_si64(self.0), _mm_extract_epi64::<1>(self.0)) };
-            short::store(low as u64, high as u64, bytes);
+            let [low, high] = self.to_u64s();
+            short::store(low, high, bytes);
         }
     }
 
@@ -102,12 +106,6 @@ impl<I: X86> Lanes for Xmm<I> {
     #[cfg_attr(optimized, inline(always))]
     fn apply<F: BlockFunction>(self, after: Self) -> Self {
         F::with_shuffles(self, after)
-    }
-
-    #[cfg_attr(optimized, inline(always))]
-    fn round(self, after: Self) -> Self {
-        // SAFETY: the token vouches for AES-NI.
-        Self(unsafe { _mm_aesenc_si128(self.0, after.0) }, self.1)
     }
 
     #[cfg_attr(optimized, inline(always))]

@@ -116,12 +116,6 @@ impl<I: Vaes> Lanes for Ymm<I> {
     }
 
     #[cfg_attr(optimized, inline(always))]
-    fn round(self, after: Self) -> Self {
-        // SAFETY: the token vouches for VAES.
-        Self(unsafe { _mm256_aesenc_epi128(self.0, after.0) }, self.1)
-    }
-
-    #[cfg_attr(optimized, inline(always))]
     fn xor3(self, b: Self, c: Self) -> Self {
         if I::AVX512 {
             // SAFETY: the token vouches for AVX-512.

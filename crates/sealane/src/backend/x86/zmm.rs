@@ -120,12 +120,6 @@ impl Lanes for Zmm {
     }
 
     #[cfg_attr(optimized, inline(always))]
-    fn round(self, after: Self) -> Self {
-        // SAFETY: the token vouches for VAES and AVX-512.
-        Self(unsafe { _mm512_aesenc_epi128(self.0, after.0) }, self.1)
-    }
-
-    #[cfg_attr(optimized, inline(always))]
     fn xor3(self, b: Self, c: Self) -> Self {
         // SAFETY: the token vouches for AVX-512.
         Self(

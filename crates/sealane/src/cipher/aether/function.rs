@@ -30,7 +30,7 @@ impl BlockFunction for F {
         let (high, low) = t0.xor3(t4, t8).xor3(t12, t14).nibbles();
 
         // Unzip takes the high nibble of each output byte from an even byte, the low from an odd.
-        let (from_even, from_odd) = high.zip_halves(low);
+        let (from_even, from_odd) = (high.low_halves(low), high.high_halves(low));
         to_high
             .shuffle(from_even)
             .xor3(to_low.shuffle(from_odd), after)
