@@ -41,6 +41,26 @@ pub(crate) enum Shape {
 }
 
 impl Algorithm {
+    /// What rows start from.
+    pub(crate) const fn aead(status: Status, kernels: &'static Kernels) -> Self {
+        /// Most algorithms count bits in 64-bit integers.
+        const MAX_LEN: u64 = (1 << 61) - 1;
+        Self {
+            name: "",
+            kind: Kind::Aead,
+            status,
+            summary: "",
+            key_size: 0,
+            nonce_size: 0,
+            nonce_range: None,
+            tag_sizes: &[16],
+            shape: Shape::Any,
+            max_message_len: MAX_LEN,
+            max_ad_len: MAX_LEN,
+            kernels: status.gate(kernels),
+        }
+    }
+
     /// The name, in lower case.
     pub fn name(&self) -> &'static str {
         self.name

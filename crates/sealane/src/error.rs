@@ -78,6 +78,9 @@ pub enum Error {
     #[error("{algorithm} needs its whole input at once")]
     CannotStream { algorithm: &'static Algorithm },
 
+    #[error("{algorithm} has no keystream")]
+    NoKeystream { algorithm: &'static Algorithm },
+
     #[error("the nonce of {algorithm} is too short to draw at random: pass one that never repeats")]
     NonceTooShortForRandom { algorithm: &'static Algorithm },
 

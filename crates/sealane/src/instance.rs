@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use crate::aes::Prepared;
 use crate::engine::{Keyed, MAX_KEY, Stream};
 use crate::{Algorithm, Backend, Error, Kind, Nonce, Result};
 
@@ -62,8 +63,11 @@ impl Instance {
             backend: Backend::best(),
             tag_size: algorithm.tag_sizes[0],
             is_mac: wanted == Kind::Mac,
+            key_size: key.len(),
+            prepared: Prepared::EMPTY,
         };
         keyed.key[..key.len()].copy_from_slice(key);
+        keyed.prepare();
         let screen = Screen::new(algorithm, keyed.tag_size);
         Ok(Self {
             algorithm,
@@ -123,7 +127,10 @@ macro_rules! settings {
         /// Runs on `backend` instead of the best one. The bytes are the same.
         #[must_use]
         pub fn with_backend(mut self, backend: $crate::Backend) -> Self {
-            self.0.keyed.backend = backend;
+            if backend != self.0.keyed.backend {
+                self.0.keyed.backend = backend;
+                self.0.keyed.prepare();
+            }
             self
         }
 

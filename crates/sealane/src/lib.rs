@@ -43,6 +43,7 @@ extern crate alloc;
 extern crate std;
 
 mod aead;
+mod aes;
 mod algorithm;
 mod backend;
 mod backend_choice;
@@ -56,6 +57,7 @@ mod incremental;
 mod instance;
 mod job;
 mod mac;
+mod mode;
 mod random_nonce;
 mod unroll;
 mod values;

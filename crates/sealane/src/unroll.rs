@@ -7,7 +7,7 @@ macro_rules! unroll {
     };
     (@each $index:ident, $count:expr, $body:block, $($value:literal)*) => {{
         const { assert!($count <= 16) };
-        #[allow(unconditional_panic, reason = "the lint also looks into the turns that are cut")]
+        #[allow(unconditional_panic, unused_assignments, reason = "lints see the turns one by one")]
         {
             $(if const { $crate::unroll::is_below($value, $count) } {
                 let $index: usize = $value;

@@ -8,19 +8,21 @@ macro_rules! rows {
     )*};
 }
 
+mod modes;
 #[cfg(feature = "research")]
 pub mod research;
 #[cfg(not(feature = "research"))]
 mod research;
 mod state_update;
 
+pub use modes::*;
 pub use state_update::*;
 
 use crate::{Algorithm, Error, Result, Status};
 
 /// Every algorithm. Research ones are listed always, but run only with the `research` feature.
 pub fn all() -> &'static [&'static Algorithm] {
-    const FAMILIES: &[&[&Algorithm]] = &[state_update::ALL];
+    const FAMILIES: &[&[&Algorithm]] = &[state_update::ALL, modes::ALL];
     static ALL: [&Algorithm; count(FAMILIES)] = flatten(FAMILIES);
     &ALL
 }

@@ -1,8 +1,10 @@
 //! Algorithms for study: superseded, broken, unanalysed or reconstructed.
 
+use super::modes::{long_key, mode, padded};
 use super::state_update::serial;
 use crate::backend::{X2, X4};
 use crate::cipher::{Aether, Hiae, HiaePaper, Rocca};
+use crate::mode::{Cloc, Cobra, Copa, Jambu, Julius, McoeG, Otr, Poet, Silc};
 use crate::{Algorithm, Kind, Status::Research};
 
 rows! {
@@ -20,6 +22,25 @@ rows! {
         "AETHER as published, which accepts forgeries made from one ciphertext; use hiae";
     AETHER_COMMITTED = AETHER_WITH_COMMITMENT, "aether-committed",
         "this project's repair of AETHER, which has had no outside analysis; use hiae";
+
+    AES_128_OTR = mode::<Otr>(Research, 12, &[16]), "aes-128-otr",
+        "AES-OTR v3, a CAESAR entry that no standard adopted; use aes-128-ocb3";
+    AES_128_CLOC = mode::<Cloc>(Research, 12, &[8]), "aes-128-cloc",
+        "CLOC v3, a CAESAR entry with a 64-bit tag that no standard adopted; use aes-128-ccm";
+    AES_128_SILC = mode::<Silc>(Research, 12, &[8]), "aes-128-silc",
+        "SILC v3, a CAESAR entry with a 64-bit tag that no standard adopted; use aes-128-ccm";
+    AES_128_JAMBU = mode::<Jambu>(Research, 8, &[8]), "aes-128-jambu",
+        "AES-JAMBU v2.1, whose tag and nonce have 64 bits and whose misuse claim fell; use aes-128-gcm";
+    AES_128_COBRA = padded(mode::<Cobra>(Research, 16, &[17]), 32, 32), "aes-128-cobra",
+        "a reconstruction of COBRA, which was forged and withdrawn; use aes-128-gcm";
+    AES_128_MCOE_G = long_key(mode::<McoeG>(Research, 16, &[16])), "aes-128-mcoe-g",
+        "McOE-G, completed by this project's conventions, which have had no review; use aes-128-gcm";
+    AES_128_COPA = padded(mode::<Copa>(Research, 16, &[17]), 16, 16), "aes-128-copa",
+        "AES-COPA v2, a CAESAR entry that COLM superseded; use aes-128-ocb3";
+    AES_128_POET = mode::<Poet>(Research, 16, &[16]), "aes-128-poet",
+        "POET v2.0, which left CAESAR after the second round; use aes-128-gcm";
+    AES_128_JULIUS = padded(mode::<Julius>(Research, 16, &[16]), 16, 0), "aes-128-julius",
+        "Julius-ECB from repaired draft code, which has weak keys; use aes-128-gcm";
 }
 
 const ROCCA_WITHOUT_TAG: Algorithm = Algorithm {

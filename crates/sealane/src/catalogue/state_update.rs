@@ -1,7 +1,6 @@
 //! The rows of the state-update ciphers.
 
 use super::research::{AETHER, AETHER_COMMITTED, HIAE_PAPER, HIAEX2, HIAEX4, ROCCA, ROCCA_RAW};
-use crate::algorithm::Shape;
 use crate::backend::{X1, X2, X4};
 use crate::cipher::{Aegis128, Aegis256, Cipher, Hiae, RoccaS};
 use crate::engine::Kernels;
@@ -53,21 +52,11 @@ rows! {
 
 /// The row of a state-update cipher, but for its name and summary.
 pub(super) const fn serial<C: Cipher>(status: Status) -> Algorithm {
-    /// They count bits in 64-bit integers.
-    const MAX_LEN: u64 = (1 << 61) - 1;
     Algorithm {
-        name: "",
-        kind: Kind::Aead,
-        status,
-        summary: "",
         key_size: C::KEY_BYTES,
         nonce_size: C::NONCE_BYTES,
-        nonce_range: None,
         tag_sizes: C::TAG_SIZES,
-        shape: Shape::Any,
-        max_message_len: MAX_LEN,
-        max_ad_len: MAX_LEN,
-        kernels: status.gate(const { &Kernels::serial::<C>() }),
+        ..Algorithm::aead(status, const { &Kernels::serial::<C>() })
     }
 }
 

@@ -33,6 +33,7 @@ impl Kernels {
                 many: run_many,
             },
             stages: None,
+            prepare: None,
         }
     }
 }
@@ -105,7 +106,7 @@ fn derive<D: Commitment>(message: &mut Message<'_, D>, key: &mut [u8]) {
 /// Clears what [`run_group`] has left: the hash knows nothing of wiping, and keys were moved.
 #[inline(never)]
 fn wipe_after_group() {
-    const GROUP_STACK: usize = 8 << 10;
+    const GROUP_STACK: usize = 16 << 10;
     // `memcpy` uses the widest registers that there are, whatever the message's backend.
     dispatch!(Backend::best(), |isa| isa.wipe(Residue::NONE));
     wipe(&mut [0; GROUP_STACK]);

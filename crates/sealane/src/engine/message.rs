@@ -2,16 +2,21 @@
 
 use super::verdict::publish_verdict;
 use super::{Kernels, MAX_KEY, Runner, wipe};
+use crate::aes::Prepared;
 use crate::backend::{BLOCK, Backend, InOut, OneLane};
 
 /// A key, with all else that is fixed for its messages.
 #[derive(Clone)]
+#[repr(C)]
 pub(crate) struct Keyed {
     pub(crate) key: [u8; MAX_KEY],
     pub(crate) kernels: &'static Kernels,
     pub(crate) backend: Backend,
     pub(crate) tag_size: usize,
     pub(crate) is_mac: bool,
+    pub(crate) key_size: usize,
+    /// Last, so that the ciphers that need none of it touch one cache line.
+    pub(crate) prepared: Prepared,
 }
 
 impl Keyed {
@@ -23,12 +28,23 @@ impl Keyed {
                 && self.backend == other.backend
                 && self.tag_size == other.tag_size
                 && self.is_mac == other.is_mac
+                && self.key_size == other.key_size
+    }
+
+    /// Does the algorithm's work on the key, on the backend that is set.
+    pub(crate) fn prepare(&mut self) {
+        if let Some(prepare) = self.kernels.prepare {
+            prepare(self);
+        }
     }
 }
 
 impl Drop for Keyed {
     fn drop(&mut self) {
         wipe(&mut self.key);
+        if self.kernels.prepare.is_some() {
+            wipe(self.prepared.as_mut_bytes());
+        }
     }
 }
 
@@ -67,6 +83,9 @@ pub(crate) trait Direction: Sized + 'static {
 
     fn truncate(tag: &mut Self::Tag<'_>, len: usize);
 
+    /// Where a tag is written, which for decryption is nowhere.
+    fn room<'t>(tag: &'t mut Self::Tag<'_>) -> &'t mut [u8];
+
     /// Stores or checks the computed tag, which is cut to the message's size, and sets the verdict.
     fn conclude<B: OneLane>(message: &mut Message<'_, Self>, tag: [B; 2]);
 }
@@ -84,6 +103,11 @@ impl Direction for Encrypt {
 
     fn truncate(tag: &mut &mut [u8], len: usize) {
         *tag = &mut core::mem::take(tag)[..len];
+    }
+
+    #[inline(always)]
+    fn room<'t>(tag: &'t mut &mut [u8]) -> &'t mut [u8] {
+        tag
     }
 
     #[cfg_attr(optimized, inline(always))]
@@ -117,6 +141,11 @@ impl Direction for Decrypt {
 
     fn truncate(tag: &mut &[u8], len: usize) {
         *tag = &tag[..len];
+    }
+
+    #[inline(always)]
+    fn room<'t>(_: &'t mut &[u8]) -> &'t mut [u8] {
+        &mut []
     }
 
     #[cfg_attr(optimized, inline(always))]

@@ -1,13 +1,16 @@
 //! What is the same for every algorithm: walking bytes, tails, tag checks and batching.
 
+mod buffer;
 #[cfg(feature = "research")]
 mod committed;
 mod message;
+mod modes;
 mod schedule;
 mod serial;
 mod verdict;
 
 pub(crate) use message::{Decrypt, Direction, Encrypt, Keyed, Message, Verdict};
+pub(crate) use modes::{Flight, Lane, Mode, Parallel, Step, Turn, WIDE, sweep};
 pub(crate) use schedule::{Queue, run_batch};
 pub(crate) use serial::{Stages, Stream};
 
@@ -27,6 +30,8 @@ pub(crate) struct Kernels {
     pub(crate) decrypt: Runner<Decrypt>,
     /// For an algorithm that can take its input in pieces.
     pub(crate) stages: Option<Stages>,
+    /// For an algorithm that has work to do once for each key.
+    pub(crate) prepare: Option<fn(&mut Keyed)>,
 }
 
 /// One direction of an algorithm. Both functions give each message its verdict.

@@ -29,6 +29,17 @@ pub(crate) type Queue<'q, 'a, D> = Sorted<'q, Message<'a, D>>;
 
 impl<'q, W: Work> Sorted<'q, W> {
     #[inline(always)]
+    pub(crate) fn of(slots: &'q mut [Option<&'q mut W>; 1]) -> Self {
+        Self { slots }
+    }
+
+    /// Every slot is filled.
+    #[inline(always)]
+    pub(crate) fn into_slots(self) -> &'q mut [Option<&'q mut W>] {
+        self.slots
+    }
+
+    #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.slots.len()
     }

@@ -31,6 +31,7 @@ impl Kernels {
                 many: run_many::<C, _>,
             },
             stages: Some(Stages::of::<C>()),
+            prepare: None,
         }
     }
 }

@@ -1,10 +1,11 @@
 //! The ends of messages: a short last chunk, and lanes that finish at different times.
 
-use super::rows::{Buffer, Rows, first_bytes};
+use super::rows::Rows;
 use super::saved::{STATE_BYTES, Saved, advance, restore, save};
 use super::walk::{Pass, chunk_bytes, step};
 use crate::backend::{BLOCK, Isa, Lanes, MAX_LANES};
 use crate::cipher::{Cipher, Words};
+use crate::engine::buffer::{Buffer, first_bytes};
 use crate::unroll::unroll;
 
 /// Takes in one message's last bytes, which are less than a chunk.

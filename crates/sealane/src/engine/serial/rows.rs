@@ -2,57 +2,9 @@
 //!
 //! One message gives a word from consecutive bytes. Several give a block each.
 
-use crate::backend::{BLOCK, InOut, Lanes, MAX_LANES};
+use crate::backend::{BLOCK, Lanes, MAX_LANES};
+use crate::engine::buffer::Buffer;
 use crate::unroll::unroll;
-
-/// Associated data, which is only read, or the data of a message.
-pub(super) trait Buffer: Sized {
-    fn input(&self) -> &[u8];
-    fn output(&mut self) -> &mut [u8];
-    /// Splits off the first `len` bytes, or all of them if there are fewer.
-    fn take(&mut self, len: usize) -> Self;
-
-    #[inline(always)]
-    fn len(&self) -> usize {
-        self.input().len()
-    }
-}
-
-impl Buffer for &[u8] {
-    #[inline(always)]
-    fn input(&self) -> &[u8] {
-        self
-    }
-
-    #[inline(always)]
-    fn output(&mut self) -> &mut [u8] {
-        &mut []
-    }
-
-    #[inline(always)]
-    fn take(&mut self, len: usize) -> Self {
-        let (front, rest) = self.split_at(len.min(<[u8]>::len(self)));
-        *self = rest;
-        front
-    }
-}
-
-impl Buffer for InOut<'_> {
-    #[inline(always)]
-    fn input(&self) -> &[u8] {
-        self.input()
-    }
-
-    #[inline(always)]
-    fn output(&mut self) -> &mut [u8] {
-        self.output()
-    }
-
-    #[inline(always)]
-    fn take(&mut self, len: usize) -> Self {
-        self.take(len)
-    }
-}
 
 /// A buffer for each of `N` messages.
 pub(super) struct Rows<B, const N: usize>(pub(super) [B; N]);
@@ -139,15 +91,4 @@ impl<B: Buffer, const N: usize> Rows<B, N> {
             square[row].store(&mut self.0[row].output()[index * BLOCK..]);
         });
     }
-}
-
-/// A vector whose first `count` bytes are `ff`, and the rest zero.
-#[cfg_attr(optimized, inline(always))]
-pub(super) fn first_bytes<V: Lanes>(isa: V::Isa, count: usize) -> V {
-    const WIDEST: usize = MAX_LANES * BLOCK;
-    static ONES_THEN_ZEROS: [[u8; WIDEST]; 2] = [[0xff; WIDEST], [0; WIDEST]];
-    V::load(
-        isa,
-        &ONES_THEN_ZEROS.as_flattened()[WIDEST - count.min(WIDEST)..],
-    )
 }

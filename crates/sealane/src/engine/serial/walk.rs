@@ -1,10 +1,11 @@
 //! Walks a cipher over the bytes of one message, or of several in step.
 
 use super::ragged::{ragged_ends, short_chunk};
-use super::rows::{Buffer, Rows};
+use super::rows::Rows;
 use crate::backend::{BLOCK, InOut, Isa, Lanes};
 use crate::cipher::{Cipher, Words};
 use crate::engine::Direction;
+use crate::engine::buffer::Buffer;
 use crate::unroll::unroll;
 
 /// What is done with the bytes: they are absorbed, encrypted or decrypted.

@@ -1,0 +1,154 @@
+//! The driver for blocks that do not depend on each other: one message fills the lanes by itself.
+
+use crate::backend::{BLOCK, Isa, Lanes, MAX_LANES, Many, Single};
+use crate::engine::buffer::{Buffer, first_bytes};
+use crate::unroll::unroll;
+
+/// The registers that keep two AES units with a latency of four busy.
+pub(crate) const WIDE: usize = 8;
+
+/// A pass over chunks of `RATE` blocks, in registers `R`.
+pub(crate) trait Parallel<R: Lanes, const RATE: usize = 1> {
+    /// Takes the next `G` registers of chunks, split into their first and their second blocks.
+    /// What it returns for associated data is not used.
+    fn turn<const G: usize>(
+        &mut self,
+        chunks: [Many<R, G>; RATE],
+        turn: Turn,
+    ) -> [Many<R, G>; RATE];
+}
+
+/// How much of a turn is data. The rest of its input is zero.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn {
+    /// The bytes of each vector.
+    pub(crate) live: usize,
+    pub(crate) is_last: bool,
+}
+
+impl Turn {
+    /// Zeroes what is past the data.
+    #[cfg_attr(optimized, inline(always))]
+    pub(crate) fn trim<R: Lanes, const G: usize>(self, mut blocks: Many<R, G>) -> Many<R, G> {
+        if self.live < G * R::BYTES {
+            unroll!(g < G, {
+                let kept = first_bytes(blocks.isa(), self.live.saturating_sub(g * R::BYTES));
+                blocks.0[g] = blocks.0[g] & kept;
+            });
+        }
+        blocks
+    }
+
+    /// In the last turn, sets `target` to the lane that goes with the last chunk.
+    #[cfg_attr(optimized, inline(always))]
+    pub(crate) fn note_last<R: Lanes, const G: usize>(
+        self,
+        blocks: Many<R, G>,
+        target: &mut Single<R>,
+    ) {
+        if self.is_last {
+            let index = (self.live - 1) / BLOCK;
+            let mut register = blocks.0[0];
+            unroll!(g < G, {
+                if index / R::LANES == g {
+                    register = blocks.0[g];
+                }
+            });
+            unroll!(lane < R::LANES, {
+                if index % R::LANES == lane {
+                    *target = register.lane(lane);
+                }
+            });
+        }
+    }
+}
+
+/// Runs `pass` over `buffer`, `G` registers at a time while that pays. With a `RATE` of 1, the
+/// buffer may end inside a block.
+#[cfg_attr(optimized, inline(always))]
+pub(crate) fn sweep<R: Lanes, const RATE: usize, const G: usize>(
+    isa: R::Isa,
+    pass: &mut impl Parallel<R, RATE>,
+    mut buffer: impl Buffer,
+) {
+    if const { G > 1 && R::Isa::UNROLLS } {
+        while buffer.len() > (G / 4).max(1) * RATE * R::BYTES {
+            turn::<R, RATE, G, _>(isa, pass, &mut buffer);
+        }
+    }
+    while buffer.len() > 0 {
+        turn::<R, RATE, 1, _>(isa, pass, &mut buffer);
+    }
+}
+
+#[cfg_attr(optimized, inline(always))]
+fn turn<R: Lanes, const RATE: usize, const G: usize, B: Buffer>(
+    isa: R::Isa,
+    pass: &mut impl Parallel<R, RATE>,
+    buffer: &mut B,
+) {
+    let size = G * R::BYTES;
+    let mut piece = buffer.take(RATE * size);
+    let (len, is_last) = (piece.len(), buffer.len() == 0);
+    let mut vectors = [Many::<R, G>::zero(isa); RATE];
+    if len == RATE * size {
+        unroll!(index < RATE, {
+            vectors[index] = Many::load(isa, &piece.input()[index * size..])
+        });
+    } else {
+        unroll!(index < RATE, {
+            vectors[index] = Many::load_partial(isa, &piece.input()[len.min(index * size)..]);
+        });
+    }
+
+    let turn = Turn {
+        live: len / RATE,
+        is_last,
+    };
+    let vectors = regroup(pass.turn(regroup(vectors, true), turn), false);
+
+    if const { !B::IS_WRITTEN } {
+        return;
+    }
+    if len == RATE * size {
+        unroll!(index < RATE, {
+            vectors[index].store(&mut piece.output()[index * size..])
+        });
+    } else {
+        unroll!(index < RATE, {
+            vectors[index].store_partial(&mut piece.output()[len.min(index * size)..]);
+        });
+    }
+}
+
+/// Splits consecutive pairs of blocks into the first ones and the second ones, or joins them again.
+#[cfg_attr(optimized, inline(always))]
+fn regroup<R: Lanes, const RATE: usize, const G: usize>(
+    from: [Many<R, G>; RATE],
+    splits: bool,
+) -> [Many<R, G>; RATE] {
+    let mut to = from;
+    if const { RATE > 1 } {
+        unroll!(g < G, {
+            let mut blocks = [[from[0].lane(0); MAX_LANES]; RATE];
+            unroll!(index < RATE * R::LANES, {
+                let (register, lane) = (RATE * g + index / R::LANES, index % R::LANES);
+                if splits {
+                    blocks[index % RATE][index / RATE] =
+                        from[register / G].0[register % G].lane(lane);
+                } else {
+                    blocks[index / R::LANES][lane] = from[index % RATE].0[g].lane(index / RATE);
+                }
+            });
+            unroll!(index < RATE, {
+                let register = if splits {
+                    index * G + g
+                } else {
+                    RATE * g + index
+                };
+                to[register / G].0[register % G] = R::from_lanes(&blocks[index]);
+            });
+        });
+    }
+    to
+}

@@ -1,0 +1,49 @@
+//! CBC (NIST SP 800-38A), with no padding. Encryption is a chain, and decryption is parallel.
+
+use super::Ecb;
+use super::masks::preceded;
+use super::passes::Chain;
+use super::prelude::*;
+
+pub(crate) struct Cbc;
+
+impl Mode for Cbc {
+    #[cfg_attr(optimized, inline(always))]
+    fn prepare<B: OneLane>(isa: B::Isa, key: &[u8], prepared: &mut Prepared) {
+        Ecb::prepare::<B>(isa, key, prepared);
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn run<I: Isa, D: Direction>(isa: I, mut flight: Flight<'_, '_, '_, I, D>) {
+        for mut lane in flight.lanes() {
+            let iv = I::X1::load(isa, lane.nonce);
+            if const { D::DECRYPTS } {
+                let mut pass = Unchain {
+                    key: lane.key,
+                    before: I::Register::broadcast(iv),
+                };
+                sweep::<_, 1, WIDE>(isa, &mut pass, lane.data(0..lane.len));
+            } else {
+                lane.keep([iv]);
+                lane.schedule(0..lane.len);
+            }
+            lane.finish();
+        }
+        if const { !D::DECRYPTS } {
+            flight.in_step::<Chain, _>();
+        }
+    }
+}
+
+struct Unchain<'k, R> {
+    key: &'k Prepared,
+    before: R,
+}
+
+impl<R: Lanes> Parallel<R> for Unchain<'_, R> {
+    #[cfg_attr(optimized, inline(always))]
+    fn turn<const G: usize>(&mut self, [blocks]: [Many<R, G>; 1], _: Turn) -> [Many<R, G>; 1] {
+        let before = core::mem::replace(&mut self.before, blocks.0[G - 1]);
+        [self.key.decrypt(blocks) ^ preceded(before, blocks)]
+    }
+}

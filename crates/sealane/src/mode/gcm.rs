@@ -1,0 +1,73 @@
+//! GCM (NIST SP 800-38D).
+
+use super::masks::{Counter, Masks};
+use super::passes::Horner;
+use super::prelude::*;
+use crate::aes::field::Ghash;
+
+pub(crate) struct Gcm;
+
+impl Mode for Gcm {
+    #[cfg_attr(optimized, inline(always))]
+    fn prepare<B: OneLane>(isa: B::Isa, key: &[u8], prepared: &mut Prepared) {
+        prepared.expand::<B>(isa, Slot::Forward, key);
+        Ghash::prepare_powers(prepared, Ghash::key(prepared.encrypt(B::zero(isa))));
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn run<I: Isa, D: Direction>(isa: I, mut flight: Flight<'_, '_, '_, I, D>) {
+        for mut lane in flight.lanes() {
+            let (key, zero) = (lane.key, I::X1::zero(isa));
+            let first = if lane.nonce.len() == 12 {
+                lane.nonce_block() ^ I::X1::big_endian(isa, 1)
+            } else {
+                let mut hash = Horner::<Ghash, I::X1>::new(key, zero);
+                hash.absorb::<1>(lane.nonce);
+                hash.absorb_element(bit_lengths(isa, 0, lane.nonce.len()));
+                hash.sum.reversed()
+            };
+            let tag_mask = key.encrypt(first);
+
+            let mut hash = Horner::<Ghash, I::Register>::new(key, zero);
+            hash.absorb::<WIDE>(lane.ad);
+            let mut pass = Body::<_, D> {
+                key,
+                counter: Counter::new(first, 1),
+                hash,
+                direction: PhantomData,
+            };
+            sweep::<_, 1, WIDE>(isa, &mut pass, lane.data(0..lane.len));
+            pass.hash
+                .absorb_element(bit_lengths(isa, lane.ad.len(), lane.len));
+            lane.conclude(pass.hash.sum.reversed() ^ tag_mask);
+        }
+    }
+}
+
+#[cfg_attr(optimized, inline(always))]
+fn bit_lengths<B: OneLane>(isa: B::Isa, first: usize, second: usize) -> B {
+    B::from_u64s(isa, 8 * second as u64, 8 * first as u64)
+}
+
+struct Body<'k, R: Lanes, D> {
+    key: &'k Prepared,
+    counter: Counter<R, true>,
+    hash: Horner<'k, Ghash, R>,
+    direction: PhantomData<D>,
+}
+
+impl<R: Lanes, D: Direction> Parallel<R> for Body<'_, R, D> {
+    #[cfg_attr(optimized, inline(always))]
+    fn turn<const G: usize>(&mut self, [input]: [Many<R, G>; 1], turn: Turn) -> [Many<R, G>; 1] {
+        let output = input ^ self.key.encrypt(self.counter.next());
+        self.hash.turn(
+            [if D::DECRYPTS {
+                input
+            } else {
+                turn.trim(output)
+            }],
+            turn,
+        );
+        [output]
+    }
+}
