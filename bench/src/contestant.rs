@@ -33,6 +33,11 @@ pub trait Cipher {
     fn seal(&self, messages: &mut [Message]) -> bool;
     fn open(&self, messages: &mut [Message]) -> bool;
 
+    /// Whether a plaintext may have this length.
+    fn takes(&self, _plaintext_len: usize) -> bool {
+        true
+    }
+
     fn form(&self) -> Form {
         Form::Copying
     }

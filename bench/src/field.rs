@@ -1,5 +1,6 @@
 //! Who takes part in a run, and their rows.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -32,17 +33,7 @@ impl Field {
             implementations.collect(),
         )?;
 
-        let (mut contestants, skipped) = subject::contestants(backend)?;
-        for algorithm in skipped {
-            if options.wants_implementation(subject::NAME)
-                && options.wants_algorithm(algorithm.name())
-            {
-                eprintln!(
-                    "missing: sealane/{algorithm}: its kind, {}, is not timed",
-                    algorithm.kind()
-                );
-            }
-        }
+        let mut contestants = subject::contestants(backend)?;
         for peer in peers::ALL
             .iter()
             .filter(|peer| options.wants_implementation(peer.name))
@@ -70,15 +61,16 @@ impl Field {
 
     /// Checks, then times, everything that the options select.
     pub fn measure(&self, options: &Options) -> Result<Vec<Row>> {
-        let heats = options.size.iter().map(|&size| self.heat(options, size));
-        race::run(
-            heats.collect::<Result<_>>()?,
-            Duration::from_millis(options.time),
-        )
+        let sizes = options.sizes()?.into_iter();
+        let heats: Result<Vec<_>> = sizes.map(|size| self.heat(options, size)).collect();
+        let rows = race::run(heats?, Duration::from_millis(options.time))?;
+        ensure!(!rows.is_empty(), "no row passes all the filters");
+        Ok(rows)
     }
 
     fn heat(&self, options: &Options, size: Size) -> Result<Heat<'_>> {
         let mut workload = Workload::new(size, options.output_offset);
+        workload.has_ad = !options.no_ad;
         let row = |implementation: &str, algorithm: &str, operation, mode| Row {
             implementation: implementation.into(),
             algorithm: algorithm.into(),
@@ -88,10 +80,18 @@ impl Field {
             gbps: 0.0,
         };
 
-        let mut runners = Vec::new();
+        let (mut runners, mut skipped) = (Vec::new(), BTreeSet::new());
         let wanted = |c: &&Contestant| options.wants(c.implementation, c.algorithm, c.mode);
         for c in self.contestants.iter().filter(wanted) {
             let (implementation, algorithm, mode) = (c.implementation, c.algorithm, c.mode);
+            if !workload
+                .plaintexts
+                .iter()
+                .all(|text| c.cipher.takes(text.len()))
+            {
+                skipped.insert(format!("{implementation}/{algorithm}"));
+                continue;
+            }
             let trial = Trial::checked(c, self.reference(algorithm), &mut workload)
                 .with_context(|| format!("{implementation}/{algorithm} ({mode:?}), size {size}"))?;
             let trial = Rc::new(trial);
@@ -110,7 +110,10 @@ impl Field {
                 Ok(limit.time(load.bytes() * passes))
             }));
         }
-        ensure!(!runners.is_empty(), "no row passes all the filters");
+        if !skipped.is_empty() {
+            let names = Vec::from_iter(skipped).join(", ");
+            eprintln!("missing: size {size} has lengths that these do not take: {names}");
+        }
         Ok(Heat { workload, runners })
     }
 

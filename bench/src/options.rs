@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use anyhow::{Context, Result};
 use clap::Parser;
+use clap::builder::RangedU64ValueParser;
 
 use crate::contestant::{Mode, Operation};
-use crate::workload::Size;
+use crate::workload::{MAX_MESSAGES, Size};
 
 /// Times sealane against other libraries, in Gbit/s of plaintext on one core.
 ///
@@ -33,7 +35,22 @@ pub struct Options {
         value_delimiter = ',',
         default_value = "64,256,1536,2048,16384,imix,mixed"
     )]
-    pub size: Vec<Size>,
+    size: Vec<Size>,
+
+    /// Messages in a batch, 1 to 32; a column for each [default: 32, or what fits in 128 KiB]
+    #[arg(
+        short = 'n',
+        long,
+        value_name = "COUNT",
+        value_delimiter = ',',
+        requires = "size"
+    )]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_MESSAGES as u64))]
+    messages: Vec<usize>,
+
+    /// Leave out the associated data
+    #[arg(long)]
+    pub no_ad: bool,
 
     /// Milliseconds per row and size
     #[arg(short, long, value_name = "MS", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
@@ -57,6 +74,21 @@ pub struct Options {
 }
 
 impl Options {
+    /// Every size, with every count of messages.
+    pub fn sizes(&self) -> Result<Vec<Size>> {
+        if self.messages.is_empty() {
+            return Ok(self.size.clone());
+        }
+        let mut sizes = Vec::new();
+        for size in &self.size {
+            for &count in &self.messages {
+                let refusal = || format!("--messages needs sizes in bytes, not {size}");
+                sizes.push(size.times(count).with_context(refusal)?);
+            }
+        }
+        Ok(sizes)
+    }
+
     pub fn wants_implementation(&self, name: &str) -> bool {
         admits(&self.implementation, name)
     }

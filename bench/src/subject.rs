@@ -3,9 +3,10 @@
 use anyhow::Result;
 use arrayvec::ArrayVec;
 use clap::ValueEnum;
+use sealane::hazmat::Unauthenticated;
 use sealane::{
-    Aead, AeadKey, Algorithm, Backend, DecryptJob, EncryptJob, Kind, Mac, MacKey, Nonce, Tag,
-    catalogue, decrypt_batch, encrypt_batch,
+    Aead, AeadKey, Algorithm, Backend, DecryptJob, EncryptJob, InOut, Kind, Mac, MacKey, Nonce,
+    Tag, catalogue, decrypt_batch, encrypt_batch,
 };
 
 use crate::contestant::{Cipher, Contestant, Form, Mode};
@@ -13,9 +14,8 @@ use crate::workload::{MAX_MESSAGES, Message, key};
 
 pub const NAME: &str = "sealane";
 
-/// The contestants, and the algorithms of a kind that the benchmark cannot call.
-pub fn contestants(backend: Backend) -> Result<(Vec<Contestant>, Vec<&'static Algorithm>)> {
-    let (mut contestants, mut skipped) = (Vec::new(), Vec::new());
+pub fn contestants(backend: Backend) -> Result<Vec<Contestant>> {
+    let mut contestants = Vec::new();
     for &algorithm in catalogue::all() {
         let key = key(algorithm.key_size());
         match algorithm.kind() {
@@ -27,10 +27,13 @@ pub fn contestants(backend: Backend) -> Result<(Vec<Contestant>, Vec<&'static Al
                 let mac = Mac::new(algorithm, &MacKey::from_bytes(key)?)?;
                 contestants.extend(in_every_mode(algorithm, mac.with_backend(backend)));
             }
-            _ => skipped.push(algorithm),
+            Kind::Unauthenticated => {
+                let cipher = Unauthenticated::new(algorithm, key)?;
+                contestants.extend(in_every_mode(algorithm, cipher.with_backend(backend)));
+            }
         }
     }
-    Ok((contestants, skipped))
+    Ok(contestants)
 }
 
 fn in_every_mode<K: Keyed>(
@@ -40,14 +43,14 @@ fn in_every_mode<K: Keyed>(
     Mode::value_variants().iter().map(move |&mode| {
         let caller = Caller {
             keyed: keyed.clone(),
-            nonce_len: algorithm.nonce_size(),
+            algorithm,
             mode,
         };
         Contestant::new(NAME, algorithm.name(), mode, caller)
     })
 }
 
-/// The calls in which an `Aead` and a `Mac` differ.
+/// The calls in which the kinds of algorithm differ.
 trait Keyed: Clone + 'static {
     const FORM: Form;
     fn output_len(&self, plaintext_len: usize) -> usize;
@@ -113,19 +116,52 @@ impl Keyed for Mac {
     }
 }
 
+impl Keyed for Unauthenticated {
+    const FORM: Form = Form::Copying;
+
+    fn output_len(&self, plaintext_len: usize) -> usize {
+        plaintext_len
+    }
+
+    fn seal_one(&self, m: &mut Message) -> bool {
+        self.encrypt(Nonce(m.nonce), data(m)).is_ok()
+    }
+
+    fn open_one(&self, m: &mut Message) -> bool {
+        self.decrypt(Nonce(m.nonce), data(m)).is_ok()
+    }
+
+    fn seal_job<'a>(&'a self, m: &'a mut Message) -> EncryptJob<'a> {
+        self.encrypt_job(Nonce(m.nonce), data(m))
+    }
+
+    fn open_job<'a>(&'a self, m: &'a mut Message) -> DecryptJob<'a> {
+        self.decrypt_job(Nonce(m.nonce), data(m))
+    }
+}
+
+fn data<'a>(m: &'a mut Message) -> InOut<'a> {
+    InOut::new(m.input, m.output).expect("the output is as long as the input")
+}
+
 struct Caller<K> {
     keyed: K,
-    nonce_len: usize,
+    algorithm: &'static Algorithm,
     mode: Mode,
 }
 
 impl<K: Keyed> Cipher for Caller<K> {
     fn nonce_len(&self) -> usize {
-        self.nonce_len
+        self.algorithm.nonce_size()
     }
 
     fn sealed_len(&self, plaintext_len: usize) -> usize {
         self.keyed.output_len(plaintext_len)
+    }
+
+    fn takes(&self, plaintext_len: usize) -> bool {
+        plaintext_len.is_multiple_of(self.algorithm.block_size())
+            && plaintext_len as u64 <= self.algorithm.max_message_len()
     }
 
     fn seal(&self, messages: &mut [Message]) -> bool {

@@ -18,7 +18,8 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    /// Checks that `contestant` seals as `reference` does, opens the result and rejects a forgery.
+    /// Checks that `contestant` seals as `reference` does, opens the result and, if it has
+    /// a tag, rejects a forgery.
     pub fn checked(
         contestant: &'a Contestant,
         reference: Option<&Contestant>,
@@ -51,7 +52,8 @@ impl<'a> Trial<'a> {
         let mut forged = sealed.clone();
         forged.last_mut().expect("a workload has a message")[0] ^= 1;
         let verdict = outputs(contestant, Operation::Open, &forged, workload);
-        ensure!(verdict.is_err(), "it opens a forged message");
+        let has_tag = contestant.cipher.sealed_len(0) > 0;
+        ensure!(verdict.is_err() || !has_tag, "it opens a forged message");
         Ok(Self {
             contestant,
             plaintexts,
@@ -99,7 +101,12 @@ fn load<'w>(
         // Opening gets as much room as sealing: padding, or a tag opened in place, needs it.
         _ => cipher.sealed_len(len),
     };
-    workload.load(cipher.nonce_len(), contestant.ad_len(), inputs, output_len)
+    let ad_len = if workload.has_ad {
+        contestant.ad_len()
+    } else {
+        0
+    };
+    workload.load(cipher.nonce_len(), ad_len, inputs, output_len)
 }
 
 fn run(

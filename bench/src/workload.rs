@@ -24,6 +24,11 @@ pub fn key(len: usize) -> &'static [u8] {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Size {
     Fixed(usize),
+    /// A chosen number of messages of one length.
+    Counted {
+        len: usize,
+        count: usize,
+    },
     /// 40, 576 and 1500 bytes, as near to 7:4:1 as 32 messages come.
     Imix,
     /// Spread evenly from 40 to 1500 bytes.
@@ -33,10 +38,19 @@ pub enum Size {
 }
 
 impl Size {
+    /// `count` messages of this size, if it is one length.
+    pub fn times(self, count: usize) -> Option<Self> {
+        match self {
+            Self::Fixed(len) => Some(Self::Counted { len, count }),
+            _ => None,
+        }
+    }
+
     fn lengths(self) -> Vec<usize> {
         let last = MAX_MESSAGES - 1;
         let mut lengths = match self {
             Self::Fixed(len) => vec![len; (MAX_BYTES / len).clamp(1, MAX_MESSAGES)],
+            Self::Counted { len, count } => vec![len; count],
             Self::Imix => [vec![40; 19], vec![576; 10], vec![1500; 3]].concat(),
             Self::Mixed => (0..=last).map(|i| 40 + i * 1460 / last).collect(),
             Self::Skewed => iter::repeat_n(40, last).chain([120 << 10]).collect(),
@@ -66,6 +80,7 @@ impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Fixed(len) => write!(f, "{len}"),
+            Self::Counted { len, count } => write!(f, "{len}x{count}"),
             Self::Imix => f.write_str("imix"),
             Self::Mixed => f.write_str("mixed"),
             Self::Skewed => f.write_str("skewed"),
@@ -90,6 +105,7 @@ struct Header {
 /// One set of buffers, lent to each contestant in turn.
 pub struct Workload {
     pub plaintexts: Vec<Vec<u8>>,
+    pub has_ad: bool,
     headers: Vec<Header>,
     memory: Vec<u8>,
     inputs_at: usize,
@@ -117,6 +133,7 @@ impl Workload {
         let outputs_at = inputs_at + span + offset;
         Self {
             plaintexts,
+            has_ad: true,
             headers,
             memory,
             inputs_at,
@@ -202,6 +219,14 @@ mod tests {
             assert!(lengths.iter().sum::<usize>() <= MAX_BYTES);
             assert!(!lengths.is_sorted());
         }
+    }
+
+    #[test]
+    fn a_count_of_messages_needs_one_length() {
+        let size = Size::Fixed(16384).times(9).unwrap();
+        assert_eq!(size.lengths(), [16384; 9]);
+        assert_eq!(size.to_string(), "16384x9");
+        assert_eq!(Size::Imix.times(9), None);
     }
 
     #[test]

@@ -1,10 +1,9 @@
 //! AES-256-GCM of `aws-lc-rs`, through its copying calls that do not allocate.
 
-use std::env;
-
 use anyhow::{Result, ensure};
 use aws_lc_rs::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 
+use super::require_no_cpu_mask;
 use crate::contestant::{Cipher, Contestant, Mode};
 use crate::workload::{Message, key};
 
@@ -13,12 +12,7 @@ const TAG_LEN: usize = 16;
 pub fn contestants() -> Result<Vec<Contestant>> {
     let has_assembly = option_env!("AWS_LC_SYS_NO_ASM").is_none();
     ensure!(has_assembly, "it was built with AWS_LC_SYS_NO_ASM set");
-    for mask in ["OPENSSL_ia32cap", "OPENSSL_armcap"] {
-        ensure!(
-            env::var_os(mask).is_none(),
-            "{mask} overrides its view of the CPU"
-        );
-    }
+    require_no_cpu_mask()?;
     let cipher = Gcm(LessSafeKey::new(UnboundKey::new(&AES_256_GCM, key(32))?));
     Ok(vec![Contestant::new(
         "aws-lc",

@@ -6,8 +6,12 @@ mod aegis;
 mod aws_lc;
 #[cfg(feature = "hiae")]
 mod hiae;
+#[cfg(all(feature = "ipsec-mb", target_arch = "x86_64"))]
+mod ipsec_mb;
 #[cfg(any(feature = "hiae", feature = "rocca"))]
 mod native;
+#[cfg(feature = "openssl")]
+mod openssl;
 #[cfg(all(feature = "rocca", target_arch = "x86_64"))]
 mod rocca;
 
@@ -38,6 +42,18 @@ pub const ALL: &[Peer] = &[
     peer!("aegis", aegis),
     peer!("aws-lc", aws_lc),
     peer!("hiae", hiae),
+    peer!("ipsec-mb", ipsec_mb, target_arch = "x86_64"),
+    peer!("openssl", openssl),
     // Elsewhere the crate has only software AES.
     peer!("rocca", rocca, target_arch = "x86_64"),
 ];
+
+/// OpenSSL and its forks let the environment hide the CPU's extensions.
+#[cfg(any(feature = "aws-lc", feature = "openssl"))]
+fn require_no_cpu_mask() -> Result<()> {
+    for mask in ["OPENSSL_ia32cap", "OPENSSL_armcap"] {
+        let unset = std::env::var_os(mask).is_none();
+        anyhow::ensure!(unset, "{mask} overrides its view of the CPU");
+    }
+    Ok(())
+}
