@@ -1,7 +1,7 @@
 //! AES-128 and AES-256 of every lane, under one key or under a key for each.
 
 use super::Prepared;
-use crate::backend::{Block, Isa, Lanes, Round};
+use crate::backend::{Block, Isa, Lanes, Many, Round};
 use crate::unroll::unroll;
 
 pub(crate) const ROUND_KEYS: usize = 15;
@@ -19,61 +19,87 @@ pub(crate) enum Slot {
     Second,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Keys<'a, V> {
-    Shared(&'a Prepared),
-    /// The forward or the inverse schedule, and then the second if it is used.
-    PerLane {
-        schedules: &'a [RoundKeys<V>],
-        long: bool,
-    },
-}
-
-impl<V: Lanes> Keys<'_, V> {
-    #[cfg_attr(optimized, inline(always))]
-    pub(crate) fn apply(self, slot: Slot, blocks: V) -> V {
-        match self {
-            Self::Shared(key) => key.apply(slot, blocks),
-            Self::PerLane { schedules, long } => {
-                let schedule = &schedules[usize::from(matches!(slot, Slot::Second))];
-                cipher(&PerLane(schedule), long, slot, blocks)
-            }
+impl Slot {
+    pub(crate) const fn inverse_if(inverse: bool) -> Self {
+        if inverse {
+            Self::Inverse
+        } else {
+            Self::Forward
         }
     }
+}
+
+/// Round keys in a form that suits the vector `V`.
+pub(crate) trait Aes<V: Lanes> {
+    fn apply(&self, slot: Slot, blocks: V) -> V;
 
     #[cfg_attr(optimized, inline(always))]
-    pub(crate) fn encrypt(self, blocks: V) -> V {
+    fn encrypt(&self, blocks: V) -> V {
         self.apply(Slot::Forward, blocks)
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn decrypt(&self, blocks: V) -> V {
+        self.apply(Slot::Inverse, blocks)
     }
 }
 
-impl Prepared {
+impl<V: Lanes> Aes<V> for Prepared {
     #[cfg_attr(optimized, inline(always))]
-    pub(crate) fn encrypt<V: Lanes>(&self, blocks: V) -> V {
-        self.apply(Slot::Forward, blocks)
-    }
-
-    #[cfg_attr(optimized, inline(always))]
-    pub(crate) fn decrypt<V: Lanes>(&self, blocks: V) -> V {
-        self.apply(Slot::Inverse, blocks)
-    }
-
-    /// Decrypts if `inverse`, and else encrypts.
-    #[cfg_attr(optimized, inline(always))]
-    pub(crate) fn either<V: Lanes>(&self, inverse: bool, blocks: V) -> V {
-        self.apply(
-            if inverse {
-                Slot::Inverse
-            } else {
-                Slot::Forward
-            },
-            blocks,
-        )
-    }
-
-    #[cfg_attr(optimized, inline(always))]
-    fn apply<V: Lanes>(&self, slot: Slot, blocks: V) -> V {
+    fn apply(&self, slot: Slot, blocks: V) -> V {
         cipher(self.schedule(slot), self.is_long(), slot, blocks)
+    }
+}
+
+/// One schedule, spread over the lanes of a register ahead of a loop. On Zen, each broadcast inside
+/// the loop would take a turn from an AES unit.
+pub(crate) struct InRegisters<R> {
+    keys: RoundKeys<R>,
+    long: bool,
+    slot: Slot,
+}
+
+impl<R: Lanes> InRegisters<R> {
+    #[cfg_attr(optimized, inline(always))]
+    pub(crate) fn new(isa: R::Isa, key: &Prepared, slot: Slot) -> Self {
+        let (mut keys, long) = ([R::zero(isa); ROUND_KEYS], key.is_long());
+        unroll!(round < ROUND_KEYS, {
+            if long || !LONG_ONLY.contains(&round) {
+                keys[round] = R::splat(isa, &key.schedule(slot)[round]);
+            }
+        });
+        Self { keys, long, slot }
+    }
+}
+
+impl<R: Lanes, const G: usize> Aes<Many<R, G>> for InRegisters<R> {
+    #[cfg_attr(optimized, inline(always))]
+    fn apply(&self, slot: Slot, blocks: Many<R, G>) -> Many<R, G> {
+        assert!(
+            slot as usize == self.slot as usize,
+            "that schedule was not loaded"
+        );
+        cipher(self, self.long, slot, blocks)
+    }
+}
+
+/// The keys of messages in step: the forward or the inverse schedule, and then the second.
+pub(crate) struct LaneKeys<'a, R, const G: usize> {
+    pub(crate) shared: [InRegisters<R>; 2],
+    /// Empty if all lanes have the same key.
+    pub(crate) own: &'a [RoundKeys<Many<R, G>>],
+}
+
+impl<R: Lanes, const G: usize> Aes<Many<R, G>> for LaneKeys<'_, R, G> {
+    #[cfg_attr(optimized, inline(always))]
+    fn apply(&self, slot: Slot, blocks: Many<R, G>) -> Many<R, G> {
+        let index = usize::from(matches!(slot, Slot::Second));
+        match self.own.get(index) {
+            Some(own) if G * R::LANES > 1 => {
+                cipher(&PerLane(own), self.shared[0].long, slot, blocks)
+            }
+            _ => self.shared[index].apply(slot, blocks),
+        }
     }
 }
 
@@ -85,6 +111,13 @@ impl<V: Lanes> Schedule<V> for RoundKeys<Block> {
     #[cfg_attr(optimized, inline(always))]
     fn key(&self, isa: V::Isa, round: usize) -> V {
         V::splat(isa, &self[round])
+    }
+}
+
+impl<R: Lanes, const G: usize> Schedule<Many<R, G>> for InRegisters<R> {
+    #[cfg_attr(optimized, inline(always))]
+    fn key(&self, _: R::Isa, round: usize) -> Many<R, G> {
+        Many([self.keys[round]; G])
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) trait Field {
     where
         Self: Sized,
     {
-        Product::of(a, b).reduce::<Self>()
+        Product::of(a, b, b.swap_halves()).reduce::<Self>()
     }
 
     /// Fills in the table of powers.
@@ -84,9 +84,10 @@ impl Field for Ghash {
 pub(crate) struct Product<V>([V; 3]);
 
 impl<V: Lanes> Product<V> {
+    /// The low half of `b_high` is the high half of `b`.
     #[cfg_attr(optimized, inline(always))]
-    pub(crate) fn of(a: V, b: V) -> Self {
-        let cross = (a ^ a.swap_halves()).multiply_low(b ^ b.swap_halves());
+    pub(crate) fn of(a: V, b: V, b_high: V) -> Self {
+        let cross = (a ^ a.swap_halves()).multiply_low(b ^ b_high);
         Self([a.multiply_low(b), cross, a.multiply_high(b)])
     }
 

@@ -5,5 +5,5 @@ mod cipher;
 pub(crate) mod field;
 mod schedule;
 
-pub(crate) use cipher::{Keys, ROUND_KEYS, RoundKeys, Slot};
+pub(crate) use cipher::{Aes, InRegisters, LaneKeys, ROUND_KEYS, RoundKeys, Slot};
 pub(crate) use schedule::{Prepared, TABLE};

@@ -19,10 +19,9 @@ impl Mode for Cbc {
             let iv = I::X1::load(isa, lane.nonce);
             if const { D::DECRYPTS } {
                 let mut pass = Unchain {
-                    key: lane.key,
                     before: I::Register::broadcast(iv),
                 };
-                sweep::<_, 1, WIDE>(isa, &mut pass, lane.data(0..lane.len));
+                sweep::<_, 1, WIDE, _>(isa, lane.key, &mut pass, lane.data(0..lane.len));
             } else {
                 lane.keep([iv]);
                 lane.schedule(0..lane.len);
@@ -35,15 +34,21 @@ impl Mode for Cbc {
     }
 }
 
-struct Unchain<'k, R> {
-    key: &'k Prepared,
+struct Unchain<R> {
     before: R,
 }
 
-impl<R: Lanes> Parallel<R> for Unchain<'_, R> {
+impl<R: Lanes> Parallel<R> for Unchain<R> {
+    const SLOT: Slot = Slot::Inverse;
+
     #[cfg_attr(optimized, inline(always))]
-    fn turn<const G: usize>(&mut self, [blocks]: [Many<R, G>; 1], _: Turn) -> [Many<R, G>; 1] {
+    fn turn<const G: usize>(
+        &mut self,
+        aes: &InRegisters<R>,
+        [blocks]: [Many<R, G>; 1],
+        _: Turn,
+    ) -> [Many<R, G>; 1] {
         let before = core::mem::replace(&mut self.before, blocks.0[G - 1]);
-        [self.key.decrypt(blocks) ^ preceded(before, blocks)]
+        [aes.decrypt(blocks) ^ preceded(before, blocks)]
     }
 }

@@ -89,7 +89,7 @@ impl<D: Direction> Step<2> for Feedback<D> {
     const OVERLAPS: bool = true;
 
     #[cfg_attr(optimized, inline(always))]
-    fn step<V: Lanes>(keys: Keys<'_, V>, [x, mac]: &mut [V; 2], input: V) -> V {
+    fn step<V: Lanes>(keys: &impl Aes<V>, [x, mac]: &mut [V; 2], input: V) -> V {
         let output = input ^ keys.encrypt(*x);
         let ciphertext = if D::DECRYPTS { input } else { output };
         *x = ciphertext.or(V::little_endian(input.isa(), TOP_BIT));

@@ -38,15 +38,15 @@ impl Mode for Cobra {
             flight.in_step::<Multiply, _>();
         }
         for mut lane in flight.lanes().filter(|lane| lane.len > 2 * BLOCK) {
-            let [q, l, mask] = lane.kept();
-            let mut pass = Body::<I::Register, D>::new(lane.key, q, mask);
+            let (key, [q, l, mask]) = (lane.key, lane.kept());
+            let mut pass = Body::<I::Register, D>::new(key, q, mask);
             let mut data = lane.data(0..last_start(lane.len, 2 * BLOCK));
             let pairs = if D::DECRYPTS {
                 data
             } else {
                 InOut::in_place(data.output())
             };
-            sweep::<_, 2, { WIDE / 2 }>(isa, &mut pass, pairs);
+            sweep::<_, 2, WIDE, _>(isa, key, &mut pass, pairs);
             lane.keep([
                 pass.last_q,
                 l,
@@ -65,7 +65,7 @@ impl Mode for Cobra {
                     lane.step::<Multiply, _>(&mut state, input[1]),
                 ];
             }
-            let mut output = feistel::<_, D>(key, input, mask);
+            let mut output = feistel::<_, D>(key, input, [mask.reversed(), l.reversed()]);
             let sum = sum ^ input[0] ^ input[1] ^ output[0] ^ output[1];
             if const { D::DECRYPTS } {
                 output = unchain(key, q.reversed(), output);
@@ -97,7 +97,7 @@ impl Step<2> for Multiply {
     const OVERLAPS: bool = true;
 
     #[cfg_attr(optimized, inline(always))]
-    fn step<V: Lanes>(_: Keys<'_, V>, [y, l]: &mut [V; 2], block: V) -> V {
+    fn step<V: Lanes>(_: &impl Aes<V>, [y, l]: &mut [V; 2], block: V) -> V {
         *y = BigEndian::multiply(*y, *l) ^ block.reversed();
         y.reversed()
     }
@@ -114,11 +114,12 @@ fn unchain<V: Lanes>(key: &Prepared, before: V, [p, q]: [V; 2]) -> [V; 2] {
 }
 
 #[cfg_attr(optimized, inline(always))]
-fn feistel<V: Lanes, D: Direction>(key: &Prepared, [left, right]: [V; 2], mask: V) -> [V; 2] {
-    let (first, second) = (
-        mask.reversed(),
-        (mask ^ key.entry(mask.isa(), L)).reversed(),
-    );
+fn feistel<V: Lanes, D: Direction>(
+    key: &impl Aes<V>,
+    [left, right]: [V; 2],
+    [mask, l]: [V; 2],
+) -> [V; 2] {
+    let (first, second) = (mask, mask ^ l);
     if const { D::DECRYPTS } {
         let right = right ^ key.encrypt(left ^ second);
         [left ^ key.encrypt(right ^ first), right]
@@ -131,6 +132,8 @@ fn feistel<V: Lanes, D: Direction>(key: &Prepared, [left, right]: [V; 2], mask: 
 struct Body<'k, R: Lanes, D> {
     key: &'k Prepared,
     masks: Doubling<R>,
+    /// As a block.
+    l: R,
     /// The last lane has the block before the next pair.
     before: R,
     sum: R,
@@ -146,6 +149,7 @@ impl<'k, R: Lanes, D> Body<'k, R, D> {
         Self {
             key,
             masks: Doubling::new(mask),
+            l: key.entry::<R>(q.isa(), L).reversed(),
             before: R::broadcast(q.reversed()),
             sum: R::zero(q.isa()),
             last_q: q,
@@ -157,10 +161,16 @@ impl<'k, R: Lanes, D> Body<'k, R, D> {
 
 impl<R: Lanes, D: Direction> Parallel<R, 2> for Body<'_, R, D> {
     #[cfg_attr(optimized, inline(always))]
-    fn turn<const G: usize>(&mut self, input: [Many<R, G>; 2], turn: Turn) -> [Many<R, G>; 2] {
+    fn turn<const G: usize>(
+        &mut self,
+        aes: &InRegisters<R>,
+        input: [Many<R, G>; 2],
+        turn: Turn,
+    ) -> [Many<R, G>; 2] {
         let masks = self.masks.next();
         turn.note_last(masks, &mut self.last_mask);
-        let output @ [left, right] = feistel::<_, D>(self.key, input, masks);
+        let output @ [left, right] =
+            feistel::<_, D>(aes, input, [masks.reversed(), Many([self.l; G])]);
         self.sum = self.sum ^ turn.trim(input[0] ^ input[1] ^ left ^ right).fold_parts();
         if const { !D::DECRYPTS } {
             return output;

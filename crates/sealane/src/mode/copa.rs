@@ -1,7 +1,7 @@
 //! AES-COPA v2.
 
 use super::Ecb;
-use super::masks::{Doubling, Masks, Reversed, preceded};
+use super::masks::{Doubling, Reversed, WithDoubles, preceded};
 use super::passes::{Padded, masked_sum};
 use super::prelude::*;
 use crate::aes::bytes::end_of_header;
@@ -55,9 +55,18 @@ impl Mode for Copa {
         }
         for mut lane in flight.lanes().filter(|lane| lane.len > BLOCK) {
             let [chain, mask] = lane.kept();
-            let mut pass = Body::<I::Register, D>::new(lane.key, chain, mask);
-            sweep::<_, 1, { WIDE / 2 }>(isa, &mut pass, lane.data(0..last_start(lane.len, BLOCK)));
-            lane.keep([pass.last_chain, pass.next_mask, pass.sum.fold_lanes()]);
+            let mut pass = Body::<I::Register, D>::new(chain, mask);
+            sweep::<_, 1, WIDE, _>(
+                isa,
+                lane.key,
+                &mut pass,
+                lane.data(0..last_start(lane.len, BLOCK)),
+            );
+            lane.keep([
+                pass.last_chain,
+                pass.next_mask.reversed(),
+                pass.sum.fold_lanes(),
+            ]);
         }
         for mut lane in flight.lanes() {
             let (key, [chain, mask, sum], last) = (lane.key, lane.kept(), Padded::<1>::of(&lane));
@@ -86,9 +95,8 @@ impl Mode for Copa {
     }
 }
 
-struct Body<'k, R: Lanes, D> {
-    key: &'k Prepared,
-    masks: Doubling<R>,
+struct Body<R: Lanes, D> {
+    masks: WithDoubles<R>,
     /// The last lane has the chain so far.
     chain: R,
     sum: R,
@@ -97,12 +105,11 @@ struct Body<'k, R: Lanes, D> {
     direction: PhantomData<D>,
 }
 
-impl<'k, R: Lanes, D> Body<'k, R, D> {
+impl<R: Lanes, D> Body<R, D> {
     #[cfg_attr(optimized, inline(always))]
-    fn new(key: &'k Prepared, chain: Single<R>, mask: Single<R>) -> Self {
+    fn new(chain: Single<R>, mask: Single<R>) -> Self {
         Self {
-            key,
-            masks: Doubling::new(mask),
+            masks: WithDoubles::new(mask),
             chain: R::broadcast(chain),
             sum: R::zero(mask.isa()),
             last_chain: chain,
@@ -112,19 +119,25 @@ impl<'k, R: Lanes, D> Body<'k, R, D> {
     }
 }
 
-impl<R: Lanes, D: Direction> Parallel<R> for Body<'_, R, D> {
+impl<R: Lanes, D: Direction> Parallel<R> for Body<R, D> {
+    const SLOT: Slot = Slot::inverse_if(D::DECRYPTS);
+
     #[cfg_attr(optimized, inline(always))]
-    fn turn<const G: usize>(&mut self, [input]: [Many<R, G>; 1], turn: Turn) -> [Many<R, G>; 1] {
-        let mask = self.masks.next();
-        let twice = mask.doubled(1);
-        let (up, down) = ((mask ^ twice).reversed(), twice.reversed());
+    fn turn<const G: usize>(
+        &mut self,
+        aes: &InRegisters<R>,
+        [input]: [Many<R, G>; 1],
+        turn: Turn,
+    ) -> [Many<R, G>; 1] {
+        let [mask, down] = self.masks.next();
+        let up = mask ^ down;
         let (chain, output);
         if const { D::DECRYPTS } {
-            chain = self.key.decrypt(input ^ down);
-            output = self.key.decrypt(chain ^ preceded(self.chain, chain)) ^ up;
+            chain = aes.decrypt(input ^ down);
+            output = aes.decrypt(chain ^ preceded(self.chain, chain)) ^ up;
         } else {
-            chain = running_sums(self.chain, self.key.encrypt(input ^ up));
-            output = self.key.encrypt(chain) ^ down;
+            chain = running_sums(self.chain, aes.encrypt(input ^ up));
+            output = aes.encrypt(chain) ^ down;
         }
         self.chain = chain.0[G - 1];
         self.sum = self.sum
@@ -135,7 +148,7 @@ impl<R: Lanes, D: Direction> Parallel<R> for Body<'_, R, D> {
             }
             .fold_parts();
         turn.note_last(chain, &mut self.last_chain);
-        turn.note_last(twice, &mut self.next_mask);
+        turn.note_last(down, &mut self.next_mask);
         [output]
     }
 }

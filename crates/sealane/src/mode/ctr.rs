@@ -20,8 +20,8 @@ impl Mode for Ctr {
                 let blocks = u128::from(!(counter as u64)) + 1;
                 let run = data.take((blocks * BLOCK as u128).try_into().unwrap_or(usize::MAX));
                 let first = I::X1::load(isa, &counter.to_be_bytes());
-                let mut pass = Keystream(key, Counter::<I::Register, false>::new(first, 0));
-                sweep::<_, 1, WIDE>(isa, &mut pass, run);
+                let mut pass = Keystream(Counter::<I::Register, false>::new(first, 0));
+                sweep::<_, 1, WIDE, _>(isa, key, &mut pass, run);
                 counter = counter.wrapping_add(blocks);
             }
             lane.finish();
@@ -29,11 +29,16 @@ impl Mode for Ctr {
     }
 }
 
-struct Keystream<'k, R>(&'k Prepared, Counter<R, false>);
+struct Keystream<R>(Counter<R, false>);
 
-impl<R: Lanes> Parallel<R> for Keystream<'_, R> {
+impl<R: Lanes> Parallel<R> for Keystream<R> {
     #[cfg_attr(optimized, inline(always))]
-    fn turn<const G: usize>(&mut self, [blocks]: [Many<R, G>; 1], _: Turn) -> [Many<R, G>; 1] {
-        [blocks ^ self.0.encrypt(self.1.next())]
+    fn turn<const G: usize>(
+        &mut self,
+        aes: &InRegisters<R>,
+        [blocks]: [Many<R, G>; 1],
+        _: Turn,
+    ) -> [Many<R, G>; 1] {
+        [blocks ^ aes.encrypt(self.0.next())]
     }
 }

@@ -31,12 +31,11 @@ impl Mode for Gcm {
             let mut hash = Horner::<Ghash, I::Register>::new(key, zero);
             hash.absorb::<WIDE>(lane.ad);
             let mut pass = Body::<_, D> {
-                key,
                 counter: Counter::new(first, 1),
                 hash,
                 direction: PhantomData,
             };
-            sweep::<_, 1, WIDE>(isa, &mut pass, lane.data(0..lane.len));
+            sweep::<_, 1, WIDE, _>(isa, key, &mut pass, lane.data(0..lane.len));
             pass.hash
                 .absorb_element(bit_lengths(isa, lane.ad.len(), lane.len));
             lane.conclude(pass.hash.sum.reversed() ^ tag_mask);
@@ -50,7 +49,6 @@ fn bit_lengths<B: OneLane>(isa: B::Isa, first: usize, second: usize) -> B {
 }
 
 struct Body<'k, R: Lanes, D> {
-    key: &'k Prepared,
     counter: Counter<R, true>,
     hash: Horner<'k, Ghash, R>,
     direction: PhantomData<D>,
@@ -58,16 +56,19 @@ struct Body<'k, R: Lanes, D> {
 
 impl<R: Lanes, D: Direction> Parallel<R> for Body<'_, R, D> {
     #[cfg_attr(optimized, inline(always))]
-    fn turn<const G: usize>(&mut self, [input]: [Many<R, G>; 1], turn: Turn) -> [Many<R, G>; 1] {
-        let output = input ^ self.key.encrypt(self.counter.next());
-        self.hash.turn(
-            [if D::DECRYPTS {
-                input
-            } else {
-                turn.trim(output)
-            }],
-            turn,
-        );
+    fn turn<const G: usize>(
+        &mut self,
+        aes: &InRegisters<R>,
+        [input]: [Many<R, G>; 1],
+        turn: Turn,
+    ) -> [Many<R, G>; 1] {
+        let output = input ^ aes.encrypt(self.counter.next());
+        let ciphertext = if D::DECRYPTS {
+            input
+        } else {
+            turn.trim(output)
+        };
+        self.hash.turn(aes, [ciphertext], turn);
         [output]
     }
 }

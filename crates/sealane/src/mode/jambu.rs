@@ -14,7 +14,7 @@ impl Mode for Jambu {
         let zero = I::X1::zero(isa);
         for mut lane in flight.lanes() {
             let mut state = [lane.nonce_block(), zero];
-            mix(Keys::Shared(lane.key), &mut state, 5);
+            mix(lane.key, &mut state, 5);
             absorb(&mut state, zero);
             lane.keep(state);
             lane.schedule(0..whole(lane.ad.len()));
@@ -25,7 +25,7 @@ impl Mode for Jambu {
             let (mut state, len) = (lane.kept(), lane.ad.len());
             // The last piece is always padded, so it may be empty.
             for start in (whole(len)..=len).step_by(PIECE) {
-                mix(Keys::Shared(lane.key), &mut state, HEADER);
+                mix(lane.key, &mut state, HEADER);
                 absorb(&mut state, lane.read_ad(start).marked(len - start));
             }
             lane.keep(state);
@@ -38,7 +38,7 @@ impl Mode for Jambu {
         }
 
         for mut lane in flight.lanes() {
-            let (keys, mut state) = (Keys::Shared(lane.key), lane.kept());
+            let (keys, mut state) = (lane.key, lane.kept());
             for start in (whole(lane.len)..=lane.len).step_by(PIECE) {
                 mix(keys, &mut state, MESSAGE);
                 let (input, rest) = (lane.read(start), lane.len - start);
@@ -59,7 +59,7 @@ impl Mode for Jambu {
 }
 
 #[cfg_attr(optimized, inline(always))]
-fn mix<V: Lanes>(keys: Keys<'_, V>, [block, r]: &mut [V; 2], domain: u64) {
+fn mix<V: Lanes>(keys: &impl Aes<V>, [block, r]: &mut [V; 2], domain: u64) {
     *block = keys.encrypt(*block) ^ (*r ^ V::little_endian(r.isa(), domain));
 }
 
@@ -75,7 +75,7 @@ struct Pieces<const DOMAIN: u64, const DECRYPTS: bool>;
 
 impl<const DOMAIN: u64, const DECRYPTS: bool> Step<2> for Pieces<DOMAIN, DECRYPTS> {
     #[cfg_attr(optimized, inline(always))]
-    fn step<V: Lanes>(keys: Keys<'_, V>, state: &mut [V; 2], input: V) -> V {
+    fn step<V: Lanes>(keys: &impl Aes<V>, state: &mut [V; 2], input: V) -> V {
         let (mut piece, mut output) = (input, input);
         for _ in 0..2 {
             mix(keys, state, DOMAIN);

@@ -113,7 +113,7 @@ fn mask_and_cipher<I: Isa, D: Direction>(isa: I, lane: &mut Lane<'_, '_, I, D>, 
         } else {
             data
         };
-        sweep::<_, 1, WIDE>(isa, &mut pass, middle);
+        sweep::<_, 1, WIDE, _>(isa, key, &mut pass, middle);
         lane.write_on(
             start,
             cipher::<_, D>(key, last, BigEndian::multiply(pass.last_mask, delta)),
@@ -123,7 +123,7 @@ fn mask_and_cipher<I: Isa, D: Direction>(isa: I, lane: &mut Lane<'_, '_, I, D>, 
 }
 
 #[cfg_attr(optimized, inline(always))]
-fn cipher<V: Lanes, D: Direction>(key: &Prepared, blocks: V, masks: V) -> V {
+fn cipher<V: Lanes, D: Direction>(key: &impl Aes<V>, blocks: V, masks: V) -> V {
     if const { D::DECRYPTS } {
         key.decrypt(blocks) ^ masks.reversed()
     } else {
@@ -201,10 +201,17 @@ struct Body<'k, R: Lanes, D> {
 }
 
 impl<R: Lanes, D: Direction> Parallel<R> for Body<'_, R, D> {
+    const SLOT: Slot = Slot::inverse_if(D::DECRYPTS);
+
     #[cfg_attr(optimized, inline(always))]
-    fn turn<const G: usize>(&mut self, [blocks]: [Many<R, G>; 1], turn: Turn) -> [Many<R, G>; 1] {
+    fn turn<const G: usize>(
+        &mut self,
+        aes: &InRegisters<R>,
+        [blocks]: [Many<R, G>; 1],
+        turn: Turn,
+    ) -> [Many<R, G>; 1] {
         let masks = self.masks.next();
         turn.note_last(masks, &mut self.last_mask);
-        [cipher::<_, D>(self.masks.0, blocks, masks)]
+        [cipher::<_, D>(aes, blocks, masks)]
     }
 }

@@ -82,14 +82,10 @@ type Backward = Tweaked<true>;
 struct Tweaked<const INVERSE: bool>;
 
 impl<const INVERSE: bool> Step<2> for Tweaked<INVERSE> {
-    const SLOTS: &[Slot] = &[if INVERSE {
-        Slot::Inverse
-    } else {
-        Slot::Forward
-    }];
+    const SLOTS: &[Slot] = &[Slot::inverse_if(INVERSE)];
 
     #[cfg_attr(optimized, inline(always))]
-    fn step<V: Lanes>(keys: Keys<'_, V>, [chain, hash_key]: &mut [V; 2], input: V) -> V {
+    fn step<V: Lanes>(keys: &impl Aes<V>, [chain, hash_key]: &mut [V; 2], input: V) -> V {
         let hash = BigEndian::multiply(chain.reversed(), *hash_key).reversed();
         let output = keys.apply(Self::SLOTS[0], input ^ hash) ^ hash;
         *chain = input ^ output;

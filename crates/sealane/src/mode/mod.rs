@@ -42,7 +42,7 @@ mod prelude {
 
     pub(super) use crate::aes::bytes::{Bytes, last_start, whole};
     pub(super) use crate::aes::field::{BigEndian, Field, Multiples, POWERS};
-    pub(super) use crate::aes::{Keys, Prepared, Slot};
+    pub(super) use crate::aes::{Aes, InRegisters, Prepared, Slot};
     pub(super) use crate::backend::{BLOCK, Isa, Lanes, Many, OneLane, Operations, Single};
     pub(super) use crate::engine::{
         Direction, Flight, Lane, Mode, Parallel, Step, Turn, WIDE, sweep,

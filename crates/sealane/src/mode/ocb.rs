@@ -52,7 +52,7 @@ impl Mode for Ocb {
                 last_offset: offset,
                 direction: PhantomData,
             };
-            sweep::<_, 1, WIDE>(isa, &mut pass, lane.data(0..whole(lane.len)));
+            sweep::<_, 1, WIDE, _>(isa, lane.key, &mut pass, lane.data(0..whole(lane.len)));
             lane.keep([pass.last_offset, pass.sum.fold_lanes()]);
         }
         for mut lane in flight.lanes() {
@@ -145,10 +145,17 @@ struct Body<'k, R: Lanes, D> {
 }
 
 impl<R: Lanes, D: Direction> Parallel<R> for Body<'_, R, D> {
+    const SLOT: Slot = Slot::inverse_if(D::DECRYPTS);
+
     #[cfg_attr(optimized, inline(always))]
-    fn turn<const G: usize>(&mut self, [input]: [Many<R, G>; 1], turn: Turn) -> [Many<R, G>; 1] {
+    fn turn<const G: usize>(
+        &mut self,
+        aes: &InRegisters<R>,
+        [input]: [Many<R, G>; 1],
+        turn: Turn,
+    ) -> [Many<R, G>; 1] {
         let offsets = self.offsets.next();
-        let output = self.offsets.key.either(D::DECRYPTS, input ^ offsets) ^ offsets;
+        let output = aes.apply(Self::SLOT, input ^ offsets) ^ offsets;
         self.sum = self.sum
             ^ if D::DECRYPTS {
                 turn.trim(output)

@@ -1,6 +1,6 @@
 //! AES-OTR v3 with parallel associated data (`aes128otrpv3`).
 
-use super::masks::{Doubling, Masks, Reversed};
+use super::masks::{Doubling, Reversed, WithDoubles};
 use super::passes::masked_sum;
 use super::prelude::*;
 
@@ -39,20 +39,20 @@ impl Mode for Otr {
         }
         for mut lane in flight.lanes().filter(|lane| lane.len > 2 * BLOCK) {
             let [u] = lane.kept();
-            let (key, masks, sum) = (lane.key, Doubling::new(u), I::Register::zero(isa));
+            let (masks, sum) = (WithDoubles::new(u), I::Register::zero(isa));
             let mut pass = Body::<_, D> {
-                key,
                 masks,
                 sum,
                 next_u: u,
                 direction: PhantomData,
             };
-            sweep::<_, 2, { WIDE / 2 }>(
+            sweep::<_, 2, WIDE, _>(
                 isa,
+                lane.key,
                 &mut pass,
                 lane.data(0..last_start(lane.len, 2 * BLOCK)),
             );
-            lane.keep([pass.next_u, pass.sum.fold_lanes()]);
+            lane.keep([pass.next_u.reversed(), pass.sum.fold_lanes()]);
         }
         for mut lane in flight.lanes() {
             let [u, sum] = lane.kept();
@@ -97,32 +97,31 @@ fn tail<I: Isa, D: Direction>(
     (sum ^ z ^ y, w)
 }
 
-struct Body<'k, R: Lanes, D> {
-    key: &'k Prepared,
-    masks: Doubling<R>,
+struct Body<R: Lanes, D> {
+    masks: WithDoubles<R>,
     sum: R,
     next_u: Single<R>,
     direction: PhantomData<D>,
 }
 
-impl<R: Lanes, D: Direction> Parallel<R, 2> for Body<'_, R, D> {
+impl<R: Lanes, D: Direction> Parallel<R, 2> for Body<R, D> {
     /// Two Feistel rounds, which decryption runs with the masks exchanged.
     #[cfg_attr(optimized, inline(always))]
     fn turn<const G: usize>(
         &mut self,
+        aes: &InRegisters<R>,
         [left, right]: [Many<R, G>; 2],
         turn: Turn,
     ) -> [Many<R, G>; 2] {
-        let u = self.masks.next();
-        let twice = u.doubled(1);
+        let [u, twice] = self.masks.next();
         turn.note_last(twice, &mut self.next_u);
         let (first, second) = if D::DECRYPTS {
             (u ^ twice, u)
         } else {
             (u, u ^ twice)
         };
-        let x = right ^ self.key.encrypt(left ^ first.reversed());
-        let y = left ^ self.key.encrypt(x ^ second.reversed());
+        let x = right ^ aes.encrypt(left ^ first);
+        let y = left ^ aes.encrypt(x ^ second);
         self.sum = self.sum ^ if D::DECRYPTS { turn.trim(y) } else { right }.fold_parts();
         [x, y]
     }

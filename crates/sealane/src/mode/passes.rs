@@ -11,7 +11,7 @@ pub(super) struct Chain;
 
 impl Step<1> for Chain {
     #[cfg_attr(optimized, inline(always))]
-    fn step<V: Lanes>(keys: Keys<'_, V>, [state]: &mut [V; 1], block: V) -> V {
+    fn step<V: Lanes>(keys: &impl Aes<V>, [state]: &mut [V; 1], block: V) -> V {
         *state = keys.encrypt(*state ^ block);
         *state
     }
@@ -37,7 +37,7 @@ impl<'k, F: Field, R: Lanes> Horner<'k, F, R> {
     /// Takes in bytes, the last block filled with zeros.
     #[cfg_attr(optimized, inline(always))]
     pub(super) fn absorb<const G: usize>(&mut self, bytes: &[u8]) {
-        sweep::<R, 1, G>(self.sum.isa(), self, bytes);
+        sweep::<R, 1, G, _>(self.sum.isa(), self.key, self, bytes);
     }
 
     #[cfg_attr(optimized, inline(always))]
@@ -51,27 +51,37 @@ impl<'k, F: Field, R: Lanes> Horner<'k, F, R> {
 
 impl<F: Field, R: Lanes> Parallel<R> for Horner<'_, F, R> {
     #[cfg_attr(optimized, inline(always))]
-    fn turn<const G: usize>(&mut self, [blocks]: [Many<R, G>; 1], turn: Turn) -> [Many<R, G>; 1] {
+    fn turn<const G: usize>(
+        &mut self,
+        _: &InRegisters<R>,
+        [blocks]: [Many<R, G>; 1],
+        turn: Turn,
+    ) -> [Many<R, G>; 1] {
         let (isa, count) = (blocks.isa(), turn.live.div_ceil(BLOCK));
         // The last register may read on past the first power, where its blocks are zero.
         let powers = self.key.table()[POWERS - count..].as_flattened();
         let mut first = [Lanes::zero(isa); MAX_LANES];
         first[0] = self.sum;
-        let mut sum = Product::of(
-            blocks.0[0].reversed() ^ R::from_lanes(&first),
-            R::load(isa, powers),
-        );
+        let mut sum = term(blocks.0[0].reversed() ^ R::from_lanes(&first), powers);
         unroll!(g < G, {
             if g > 0 && g * R::LANES < count {
-                sum = sum.plus(Product::of(
-                    blocks.0[g].reversed(),
-                    R::load(isa, &powers[g * R::BYTES..]),
-                ));
+                sum = sum.plus(term(blocks.0[g].reversed(), &powers[g * R::BYTES..]));
             }
         });
         self.sum = sum.reduce::<F>().fold_lanes();
         [blocks]
     }
+}
+
+/// A second load brings the high halves down, where a shuffle would compete with AES rounds.
+#[cfg_attr(optimized, inline(always))]
+fn term<R: Lanes>(elements: R, powers: &[u8]) -> Product<R> {
+    let (isa, powers) = (elements.isa(), &powers[..R::BYTES + BLOCK / 2]);
+    Product::of(
+        elements,
+        R::load(isa, powers),
+        R::load(isa, &powers[BLOCK / 2..]),
+    )
 }
 
 /// The XOR of `E(block ^ mask)` over whole blocks, and the last mask, or else `before`.
@@ -83,28 +93,31 @@ pub(super) fn masked_sum<R: Lanes>(
     before: Single<R>,
 ) -> [Single<R>; 2] {
     let mut pass = MaskedSum {
-        key,
         masks,
         sum: R::zero(before.isa()),
         last_mask: before,
     };
-    sweep::<R, 1, { WIDE / 2 }>(before.isa(), &mut pass, blocks);
+    sweep::<R, 1, { WIDE / 2 }, _>(before.isa(), key, &mut pass, blocks);
     [pass.sum.fold_lanes(), pass.last_mask]
 }
 
-struct MaskedSum<'k, R: Lanes, M> {
-    key: &'k Prepared,
+struct MaskedSum<R: Lanes, M> {
     masks: M,
     sum: R,
     last_mask: Single<R>,
 }
 
-impl<R: Lanes, M: Masks<R>> Parallel<R> for MaskedSum<'_, R, M> {
+impl<R: Lanes, M: Masks<R>> Parallel<R> for MaskedSum<R, M> {
     #[cfg_attr(optimized, inline(always))]
-    fn turn<const G: usize>(&mut self, [blocks]: [Many<R, G>; 1], turn: Turn) -> [Many<R, G>; 1] {
+    fn turn<const G: usize>(
+        &mut self,
+        aes: &InRegisters<R>,
+        [blocks]: [Many<R, G>; 1],
+        turn: Turn,
+    ) -> [Many<R, G>; 1] {
         let masks = self.masks.next();
         turn.note_last(masks, &mut self.last_mask);
-        self.sum = self.sum ^ turn.trim(self.key.encrypt(blocks ^ masks)).fold_parts();
+        self.sum = self.sum ^ turn.trim(aes.encrypt(blocks ^ masks)).fold_parts();
         [blocks]
     }
 }

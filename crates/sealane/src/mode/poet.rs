@@ -97,18 +97,11 @@ type Backward = Layers<true>;
 struct Layers<const INVERSE: bool>;
 
 impl<const INVERSE: bool> Step<2> for Layers<INVERSE> {
-    const SLOTS: &[Slot] = &[
-        if INVERSE {
-            Slot::Inverse
-        } else {
-            Slot::Forward
-        },
-        Slot::Second,
-    ];
+    const SLOTS: &[Slot] = &[Slot::inverse_if(INVERSE), Slot::Second];
     const OVERLAPS: bool = true;
 
     #[cfg_attr(optimized, inline(always))]
-    fn step<V: Lanes>(keys: Keys<'_, V>, [near, far]: &mut [V; 2], input: V) -> V {
+    fn step<V: Lanes>(keys: &impl Aes<V>, [near, far]: &mut [V; 2], input: V) -> V {
         *near = keys.apply(Slot::Second, *near) ^ input;
         let hashed = keys.apply(Slot::Second, *far);
         *far = keys.apply(Self::SLOTS[0], *near);

@@ -4,12 +4,12 @@ use core::marker::PhantomData;
 
 use super::flight::{Flight, Lane, State};
 use super::parallel::WIDE;
-use crate::aes::{Keys, Prepared, ROUND_KEYS, Slot};
-use crate::backend::{BLOCK, InOut, Isa, Kernel, Lanes, MAX_LANES, Many};
+use super::steps::Steps;
+use crate::aes::{Aes, Prepared, ROUND_KEYS, RoundKeys, Slot};
+use crate::backend::{InOut, Isa, Kernel, Lanes, MAX_LANES, Many};
 use crate::engine::buffer::Buffer;
 use crate::engine::schedule::WINDOW;
 use crate::engine::{Direction, Message};
-use crate::unroll::unroll;
 
 /// What a mode does for each block, with a state of `N` words.
 pub(crate) trait Step<const N: usize>: 'static {
@@ -19,14 +19,14 @@ pub(crate) trait Step<const N: usize>: 'static {
     const OVERLAPS: bool = false;
 
     /// What it returns for associated data is not used.
-    fn step<V: Lanes>(keys: Keys<'_, V>, state: &mut [V; N], block: V) -> V;
+    fn step<V: Lanes>(keys: &impl Aes<V>, state: &mut [V; N], block: V) -> V;
 }
 
 /// The blocks that a message has left in this pass.
-struct Track<'t, B> {
-    buffer: B,
-    key: &'t Prepared,
-    state: usize,
+pub(super) struct Track<'t, B> {
+    pub(super) buffer: B,
+    pub(super) key: &'t Prepared,
+    pub(super) state: usize,
 }
 
 impl<'a, I: Isa, D: Direction> Flight<'_, '_, 'a, I, D> {
@@ -52,18 +52,21 @@ impl<'a, I: Isa, D: Direction> Flight<'_, '_, 'a, I, D> {
             messages,
             states,
         } = self;
-        let pairs = messages.iter_mut().flatten().zip(&**states).enumerate();
-        let busy = pairs.filter(|(_, (_, state))| state.span.0 < state.span.1);
-        let mut tracks = busy.map(|(index, (message, state))| {
-            let (key, mut buffer) = (&message.keyed.prepared, buffer_of(message));
-            buffer.take(state.span.0);
+        let pairs = messages.iter_mut().zip(&**states).enumerate();
+        let mut busy = pairs.filter(|(_, (_, state))| state.span.0 < state.span.1);
+        let track = |(index, (slot, state)): (_, (&'t mut Option<&mut Message<'a, D>>, &State))| {
+            let message = slot.as_deref_mut().expect("every slot is filled");
+            let (key, mut buffer, (start, end)) =
+                (&message.keyed.prepared, buffer_of(message), state.span);
+            assert!(start < end && end <= buffer.len());
+            buffer.take(start);
             Track {
-                buffer: buffer.take(state.span.1 - state.span.0),
+                buffer: buffer.take(end - start),
                 key,
                 state: index,
             }
-        });
-        let Some(first) = tracks.next() else {
+        };
+        let Some(first) = busy.next().map(track) else {
             return;
         };
         if states.len() == 1 {
@@ -76,11 +79,11 @@ impl<'a, I: Isa, D: Direction> Flight<'_, '_, 'a, I, D> {
             state: 0,
         });
         all[0] = first;
-        let count = 1 + all[1..]
-            .iter_mut()
-            .zip(tracks)
-            .map(|(room, track)| *room = track)
-            .count();
+        let mut count = 1;
+        busy.for_each(|pair| {
+            all[count] = track(pair);
+            count += 1;
+        });
         run::<S, N, _, _>(*isa, &mut all[..count], states);
     }
 }
@@ -93,13 +96,13 @@ impl<I: Isa, D: Direction> Lane<'_, '_, I, D> {
         state: &mut [I::X1; N],
         block: I::X1,
     ) -> I::X1 {
-        S::step(Keys::Shared(self.key), state, block)
+        S::step(self.key, state, block)
     }
 }
 
 /// Runs the longest tracks at the width that suits their number, until too few are left for it.
 #[inline(never)]
-fn run<S: Step<N>, const N: usize, I: Isa, B: Buffer>(
+fn run<S: Step<N>, const N: usize, I: Isa, B: Buffer + Default>(
     isa: I,
     mut tracks: &mut [Track<'_, B>],
     states: &mut [State],
@@ -111,7 +114,7 @@ fn run<S: Step<N>, const N: usize, I: Isa, B: Buffer>(
         }
         let count = tracks.partition_point(|track| track.buffer.len() > 0);
         tracks = &mut tracks[..count];
-        if const { I::UNROLLS && !S::OVERLAPS } {
+        if const { I::UNROLLS && (I::REGISTERS > 16 || !S::OVERLAPS) } {
             if count > WIDE / 2 * lanes {
                 group::<S, N, I::Register, WIDE, B>(isa, tracks, states, WIDE / 2 * lanes);
                 continue;
@@ -130,7 +133,7 @@ fn run<S: Step<N>, const N: usize, I: Isa, B: Buffer>(
             }
         }
         if let [only] = tracks {
-            let (keys, stop) = (Keys::Shared(only.key), only.buffer.len());
+            let (keys, stop) = (&[][..], only.buffer.len());
             let step = PhantomData::<S>;
             let steps: Steps<S, N, <I::Narrow as Isa>::X1, 1, B> = Steps {
                 tracks,
@@ -158,7 +161,7 @@ fn sort<B: Buffer>(tracks: &mut [Track<'_, B>]) {
 
 /// Runs the first tracks in `G` registers, until those left fit `narrower` lanes or others can join.
 #[inline(never)]
-fn group<S: Step<N>, const N: usize, R: Lanes, const G: usize, B: Buffer>(
+fn group<S: Step<N>, const N: usize, R: Lanes, const G: usize, B: Buffer + Default>(
     isa: R::Isa,
     tracks: &mut [Track<'_, B>],
     states: &mut [State],
@@ -178,7 +181,7 @@ fn group<S: Step<N>, const N: usize, R: Lanes, const G: usize, B: Buffer>(
     let shared = S::SLOTS.is_empty() || tracks.iter().all(|track| core::ptr::eq(track.key, first));
     let owners = (!shared).then(|| core::array::from_fn(|lane| tracks[lane.min(count - 1)].key));
 
-    let mut run = |keys: Keys<'_, Many<R, G>>| {
+    let mut run = |keys: &[RoundKeys<Many<R, G>>]| {
         isa.run(Steps::<S, N, R, G, B> {
             tracks,
             states,
@@ -188,7 +191,7 @@ fn group<S: Step<N>, const N: usize, R: Lanes, const G: usize, B: Buffer>(
         });
     };
     match &owners {
-        None => run(Keys::Shared(first)),
+        None => run(&[]),
         Some(owners) if const { S::SLOTS.len() > 1 } => {
             isa.run(WithKeys::<_, G, 2>(owners, S::SLOTS, &mut run))
         }
@@ -200,7 +203,7 @@ fn group<S: Step<N>, const N: usize, R: Lanes, const G: usize, B: Buffer>(
 struct WithKeys<'k, R, const G: usize, const SCHEDULES: usize>(
     &'k [&'k Prepared; WINDOW],
     &'k [Slot],
-    &'k mut dyn FnMut(Keys<'_, Many<R, G>>),
+    &'k mut dyn FnMut(&[RoundKeys<Many<R, G>>]),
 );
 
 impl<R: Lanes, const G: usize, const SCHEDULES: usize> Kernel<R::Isa>
@@ -221,152 +224,6 @@ impl<R: Lanes, const G: usize, const SCHEDULES: usize> Kernel<R::Isa>
                 }
             }
         }
-        call(Keys::PerLane {
-            schedules: &schedules,
-            long: owners[0].is_long(),
-        });
-    }
-}
-
-/// Takes up to `stop` bytes of each track. They are sorted, so lanes finish from the last on.
-struct Steps<'k, 't, S, const N: usize, R, const G: usize, B> {
-    tracks: &'k mut [Track<'t, B>],
-    states: &'k mut [State],
-    keys: Keys<'k, Many<R, G>>,
-    stop: usize,
-    step: PhantomData<S>,
-}
-
-impl<S: Step<N>, const N: usize, R: Lanes, const G: usize, B: Buffer> Kernel<R::Isa>
-    for Steps<'_, '_, S, N, R, G, B>
-{
-    #[cfg_attr(optimized, inline(always))]
-    fn run(self, isa: R::Isa) {
-        let Self {
-            tracks,
-            states,
-            keys,
-            stop,
-            ..
-        } = self;
-        let zero = Many::<R, G>::zero(isa);
-        let mut words = [zero; N];
-        for (g, tracks) in tracks.chunks(R::LANES).enumerate().take(G) {
-            for word in 0..N {
-                let mut blocks = [Lanes::zero(isa); MAX_LANES];
-                for lane in 0..R::LANES {
-                    let track = &tracks[lane.min(tracks.len() - 1)];
-                    blocks[lane] = Lanes::load(isa, &states[track.state].words[word]);
-                }
-                words[word].0[g] = R::from_lanes(&blocks);
-            }
-        }
-        let mut state = words;
-
-        let steps = if R::TRANSPOSES { R::LANES } else { 1 };
-        let mut tile = [zero; MAX_LANES];
-        let (mut live, mut offset) = (tracks.len(), 0);
-        let mut next_end = tracks[live - 1].buffer.len().min(stop);
-        while offset < stop {
-            let start = offset;
-            gather(tracks, start, &mut tile);
-            for block in &mut tile[..steps] {
-                *block = S::step(keys, &mut state, *block);
-                offset += BLOCK;
-                if offset == next_end {
-                    words = state;
-                    while live > 0 && tracks[live - 1].buffer.len().min(stop) == offset {
-                        live -= 1;
-                        retire(&words, live, &mut states[tracks[live].state]);
-                    }
-                    if live == 0 {
-                        break;
-                    }
-                    next_end = tracks[live - 1].buffer.len().min(stop);
-                }
-            }
-            scatter(tracks, start..offset, &tile);
-        }
-        for track in tracks {
-            track.buffer.take(stop);
-        }
-    }
-}
-
-#[cfg_attr(optimized, inline(always))]
-fn retire<R: Lanes, const G: usize, const N: usize>(
-    words: &[Many<R, G>; N],
-    lane: usize,
-    state: &mut State,
-) {
-    for word in 0..N {
-        words[word].lane(lane).store(&mut state.words[word]);
-    }
-}
-
-/// Reads the next block of each track, or with transposes the next register's worth.
-#[cfg_attr(optimized, inline(always))]
-fn gather<R: Lanes, const G: usize, B: Buffer>(
-    tracks: &[Track<'_, B>],
-    offset: usize,
-    tile: &mut [Many<R, G>; MAX_LANES],
-) {
-    let isa = tile[0].isa();
-    for g in 0..G {
-        let mut rows = [R::zero(isa); MAX_LANES];
-        let mut blocks = [Lanes::zero(isa); MAX_LANES];
-        unroll!(lane < R::LANES, {
-            if let Some(track) = tracks.get(g * R::LANES + lane) {
-                let input = track.buffer.input();
-                if const { !R::TRANSPOSES } {
-                    if let Some(block) = input.get(offset..offset + BLOCK) {
-                        blocks[lane] = Lanes::load(isa, block);
-                    }
-                } else if let Some(row) = input.get(offset..offset + R::BYTES) {
-                    rows[lane] = R::load(isa, row);
-                } else if offset < input.len() {
-                    rows[lane] = R::load_partial(isa, &input[offset..]);
-                }
-            }
-        });
-        if const { R::TRANSPOSES } {
-            let columns = R::transpose(rows);
-            unroll!(step < R::LANES, { tile[step].0[g] = columns[step] });
-        } else {
-            tile[0].0[g] = R::from_lanes(&blocks);
-        }
-    }
-}
-
-/// The reverse of [`gather`], for the bytes in `span`.
-#[cfg_attr(optimized, inline(always))]
-fn scatter<R: Lanes, const G: usize, B: Buffer>(
-    tracks: &mut [Track<'_, B>],
-    span: core::ops::Range<usize>,
-    tile: &[Many<R, G>; MAX_LANES],
-) {
-    if const { !B::IS_WRITTEN } {
-        return;
-    }
-    for g in 0..G {
-        let mut rows = [tile[0].0[g]; MAX_LANES];
-        if const { R::TRANSPOSES } {
-            rows = R::transpose([tile[0].0[g], tile[1].0[g], tile[2].0[g], tile[3].0[g]]);
-        }
-        unroll!(lane < R::LANES, {
-            if let Some(track) = tracks.get_mut(g * R::LANES + lane) {
-                let output = track.buffer.output();
-                let end = span.end.min(output.len());
-                if const { !R::TRANSPOSES } {
-                    if let Some(block) = output.get_mut(span.start..span.start + BLOCK) {
-                        rows[0].lane(lane).store(block);
-                    }
-                } else if span.start + R::BYTES <= end {
-                    rows[lane].store(&mut output[span.start..end]);
-                } else if span.start < end {
-                    rows[lane].store_partial(&mut output[span.start..end]);
-                }
-            }
-        });
+        call(&schedules);
     }
 }

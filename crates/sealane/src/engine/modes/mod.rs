@@ -7,6 +7,7 @@
 mod flight;
 mod lockstep;
 mod parallel;
+mod steps;
 
 pub(crate) use flight::{Flight, Lane};
 pub(crate) use lockstep::Step;

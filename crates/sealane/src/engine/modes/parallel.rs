@@ -1,5 +1,6 @@
 //! The driver for blocks that do not depend on each other: one message fills the lanes by itself.
 
+use crate::aes::{InRegisters, Prepared, Slot};
 use crate::backend::{BLOCK, Isa, Lanes, MAX_LANES, Many, Single};
 use crate::engine::buffer::{Buffer, first_bytes};
 use crate::unroll::unroll;
@@ -9,10 +10,14 @@ pub(crate) const WIDE: usize = 8;
 
 /// A pass over chunks of `RATE` blocks, in registers `R`.
 pub(crate) trait Parallel<R: Lanes, const RATE: usize = 1> {
+    /// The schedule that `aes` has.
+    const SLOT: Slot = Slot::Forward;
+
     /// Takes the next `G` registers of chunks, split into their first and their second blocks.
     /// What it returns for associated data is not used.
     fn turn<const G: usize>(
         &mut self,
+        aes: &InRegisters<R>,
         chunks: [Many<R, G>; RATE],
         turn: Turn,
     ) -> [Many<R, G>; RATE];
@@ -66,24 +71,30 @@ impl Turn {
 /// Runs `pass` over `buffer`, `G` registers at a time while that pays. With a `RATE` of 1, the
 /// buffer may end inside a block.
 #[cfg_attr(optimized, inline(always))]
-pub(crate) fn sweep<R: Lanes, const RATE: usize, const G: usize>(
+pub(crate) fn sweep<R: Lanes, const RATE: usize, const G: usize, P: Parallel<R, RATE>>(
     isa: R::Isa,
-    pass: &mut impl Parallel<R, RATE>,
+    key: &Prepared,
+    pass: &mut P,
     mut buffer: impl Buffer,
 ) {
+    if buffer.len() == 0 {
+        return;
+    }
+    let aes = &InRegisters::new(isa, key, P::SLOT);
     if const { G > 1 && R::Isa::UNROLLS } {
         while buffer.len() > (G / 4).max(1) * RATE * R::BYTES {
-            turn::<R, RATE, G, _>(isa, pass, &mut buffer);
+            turn::<R, RATE, G, _>(isa, aes, pass, &mut buffer);
         }
     }
     while buffer.len() > 0 {
-        turn::<R, RATE, 1, _>(isa, pass, &mut buffer);
+        turn::<R, RATE, 1, _>(isa, aes, pass, &mut buffer);
     }
 }
 
 #[cfg_attr(optimized, inline(always))]
 fn turn<R: Lanes, const RATE: usize, const G: usize, B: Buffer>(
     isa: R::Isa,
+    aes: &InRegisters<R>,
     pass: &mut impl Parallel<R, RATE>,
     buffer: &mut B,
 ) {
@@ -105,7 +116,7 @@ fn turn<R: Lanes, const RATE: usize, const G: usize, B: Buffer>(
         live: len / RATE,
         is_last,
     };
-    let vectors = regroup(pass.turn(regroup(vectors, true), turn), false);
+    let vectors = regroup(pass.turn(aes, regroup(vectors, true), turn), false);
 
     if const { !B::IS_WRITTEN } {
         return;
