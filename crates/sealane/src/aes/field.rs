@@ -84,6 +84,11 @@ impl Field for Ghash {
 pub(crate) struct Product<V>([V; 3]);
 
 impl<V: Lanes> Product<V> {
+    #[cfg_attr(optimized, inline(always))]
+    pub(crate) fn zero(isa: V::Isa) -> Self {
+        Self([V::zero(isa); 3])
+    }
+
     /// The low half of `b_high` is the high half of `b`.
     #[cfg_attr(optimized, inline(always))]
     pub(crate) fn of(a: V, b: V, b_high: V) -> Self {

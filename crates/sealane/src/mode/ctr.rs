@@ -20,7 +20,10 @@ impl Mode for Ctr {
                 let blocks = u128::from(!(counter as u64)) + 1;
                 let run = data.take((blocks * BLOCK as u128).try_into().unwrap_or(usize::MAX));
                 let first = I::X1::load(isa, &counter.to_be_bytes());
-                let mut pass = Keystream(Counter::<I::Register, false>::new(first, 0));
+                let mut pass = Keystream {
+                    counter: Counter::<I::Register, false>::new(first, 0),
+                    last_byte: counter as u8,
+                };
                 sweep::<_, 1, WIDE, _>(isa, key, &mut pass, run);
                 counter = counter.wrapping_add(blocks);
             }
@@ -29,7 +32,11 @@ impl Mode for Ctr {
     }
 }
 
-struct Keystream<R>(Counter<R, false>);
+struct Keystream<R> {
+    counter: Counter<R, false>,
+    /// Of the next counter block, which is public.
+    last_byte: u8,
+}
 
 impl<R: Lanes> Parallel<R> for Keystream<R> {
     #[cfg_attr(optimized, inline(always))]
@@ -39,6 +46,13 @@ impl<R: Lanes> Parallel<R> for Keystream<R> {
         [blocks]: [Many<R, G>; 1],
         _: Turn,
     ) -> [Many<R, G>; 1] {
-        [blocks ^ aes.encrypt(self.0.next())]
+        let carries;
+        (self.last_byte, carries) = self.last_byte.overflowing_add((G * R::LANES) as u8);
+        let counters = if carries || G == 1 {
+            self.counter.next()
+        } else {
+            self.counter.next_without_carry()
+        };
+        [blocks ^ aes.encrypt(counters)]
     }
 }

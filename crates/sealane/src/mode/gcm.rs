@@ -33,6 +33,7 @@ impl Mode for Gcm {
             let mut pass = Body::<_, D> {
                 counter: Counter::new(first, 1),
                 hash,
+                waiting: None,
                 direction: PhantomData,
             };
             sweep::<_, 1, WIDE, _>(isa, key, &mut pass, lane.data(0..lane.len));
@@ -51,6 +52,8 @@ fn bit_lengths<B: OneLane>(isa: B::Isa, first: usize, second: usize) -> B {
 struct Body<'k, R: Lanes, D> {
     counter: Counter<R, true>,
     hash: Horner<'k, Ghash, R>,
+    /// When encrypting, a full turn is hashed beside the next, so that neither waits for the other.
+    waiting: Option<Many<R, WIDE>>,
     direction: PhantomData<D>,
 }
 
@@ -63,12 +66,21 @@ impl<R: Lanes, D: Direction> Parallel<R> for Body<'_, R, D> {
         turn: Turn,
     ) -> [Many<R, G>; 1] {
         let output = input ^ aes.encrypt(self.counter.next());
+        if const { G == WIDE && !D::DECRYPTS } {
+            if let Some(blocks) = self.waiting.take() {
+                self.hash.absorb_registers(blocks, WIDE * R::BYTES);
+            }
+            if turn.wide_follows {
+                self.waiting = Some(Many(core::array::from_fn(|g| output.0[g % G])));
+                return [output];
+            }
+        }
         let ciphertext = if D::DECRYPTS {
             input
         } else {
             turn.trim(output)
         };
-        self.hash.turn(aes, [ciphertext], turn);
+        self.hash.absorb_registers(ciphertext, turn.live);
         [output]
     }
 }

@@ -22,6 +22,18 @@ impl<R: Lanes, const SHORT: bool> Counter<R, SHORT> {
         ))
     }
 
+    /// The same as `next` if the last byte does not wrap in these blocks, with one shuffle in all.
+    #[cfg_attr(optimized, inline(always))]
+    pub(super) fn next_without_carry<const G: usize>(&mut self) -> Many<R, G> {
+        let (isa, first) = (self.0.isa(), self.0.reversed());
+        let mut blocks = Many([first; G]);
+        unroll!(g < G, {
+            blocks.0[g] = first.add_halves(R::big_endian(isa, (g * R::LANES) as u64))
+        });
+        self.0 = Self::add(self.0, R::little_endian(isa, (G * R::LANES) as u64));
+        blocks
+    }
+
     #[cfg_attr(optimized, inline(always))]
     fn add(a: R, b: R) -> R {
         if SHORT {

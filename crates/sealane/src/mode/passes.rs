@@ -40,6 +40,25 @@ impl<'k, F: Field, R: Lanes> Horner<'k, F, R> {
         sweep::<R, 1, G, _>(self.sum.isa(), self.key, self, bytes);
     }
 
+    /// Takes in `len` bytes, which zeros follow.
+    #[cfg_attr(optimized, inline(always))]
+    pub(super) fn absorb_registers<const G: usize>(&mut self, blocks: Many<R, G>, len: usize) {
+        let (isa, count) = (blocks.isa(), len.div_ceil(BLOCK));
+        // The last register may read on past the first power, where its blocks are zero.
+        let powers = self.key.table()[POWERS - count..].as_flattened();
+        let mut others = Product::zero(isa);
+        unroll!(g < G, {
+            if g > 0 && g * R::LANES < count {
+                others = others.plus(term(blocks.0[g].reversed(), &powers[g * R::BYTES..]));
+            }
+        });
+        // Only this term waits for the turn before, so it comes last.
+        let mut sum = [Lanes::zero(isa); MAX_LANES];
+        sum[0] = self.sum;
+        let first = term(blocks.0[0].reversed() ^ R::from_lanes(&sum), powers);
+        self.sum = others.plus(first).reduce::<F>().fold_lanes();
+    }
+
     #[cfg_attr(optimized, inline(always))]
     pub(super) fn absorb_element(&mut self, element: Single<R>) {
         self.sum = F::multiply(
@@ -57,18 +76,7 @@ impl<F: Field, R: Lanes> Parallel<R> for Horner<'_, F, R> {
         [blocks]: [Many<R, G>; 1],
         turn: Turn,
     ) -> [Many<R, G>; 1] {
-        let (isa, count) = (blocks.isa(), turn.live.div_ceil(BLOCK));
-        // The last register may read on past the first power, where its blocks are zero.
-        let powers = self.key.table()[POWERS - count..].as_flattened();
-        let mut first = [Lanes::zero(isa); MAX_LANES];
-        first[0] = self.sum;
-        let mut sum = term(blocks.0[0].reversed() ^ R::from_lanes(&first), powers);
-        unroll!(g < G, {
-            if g > 0 && g * R::LANES < count {
-                sum = sum.plus(term(blocks.0[g].reversed(), &powers[g * R::BYTES..]));
-            }
-        });
-        self.sum = sum.reduce::<F>().fold_lanes();
+        self.absorb_registers(blocks, turn.live);
         [blocks]
     }
 }

@@ -101,7 +101,12 @@ macro_rules! instruction_set {
                         "mov rcx, rsp",
                         "cmp rdx, rsp",
                         "jae 3f",
-                        concat!("lea rsp, [rdx - ", $store_bytes, "]"),
+                        concat!("lea rsp, [rdx - 2 * ", $store_bytes, "]"),
+                        // After the first store they are aligned, and none spans two cache lines.
+                        concat!("sub rcx, ", $store_bytes),
+                        $store,
+                        concat!("add rcx, ", $store_bytes, " - 1"),
+                        concat!("and rcx, -", $store_bytes),
                         "2:",
                         concat!("sub rcx, ", $store_bytes),
                         $store,

@@ -29,6 +29,8 @@ pub(crate) struct Turn {
     /// The bytes of each vector.
     pub(crate) live: usize,
     pub(crate) is_last: bool,
+    /// Whether the next turn is as wide as this one.
+    pub(crate) wide_follows: bool,
 }
 
 impl Turn {
@@ -77,18 +79,25 @@ pub(crate) fn sweep<R: Lanes, const RATE: usize, const G: usize, P: Parallel<R, 
     pass: &mut P,
     mut buffer: impl Buffer,
 ) {
-    if buffer.len() == 0 {
-        return;
-    }
-    let aes = &InRegisters::new(isa, key, P::SLOT);
     if const { G > 1 && R::Isa::UNROLLS } {
-        while buffer.len() > (G / 4).max(1) * RATE * R::BYTES {
-            turn::<R, RATE, G, _>(isa, aes, pass, &mut buffer);
+        if is_wide::<R, RATE, G>(buffer.len()) {
+            let aes = &InRegisters::new(isa, key, P::SLOT);
+            while is_wide::<R, RATE, G>(buffer.len()) {
+                turn::<R, RATE, G, _>(isa, aes, pass, &mut buffer);
+            }
         }
     }
-    while buffer.len() > 0 {
-        turn::<R, RATE, 1, _>(isa, aes, pass, &mut buffer);
+    if buffer.len() > 0 {
+        let aes = &InRegisters::new(isa, key, P::SLOT);
+        while buffer.len() > 0 {
+            turn::<R, RATE, 1, _>(isa, aes, pass, &mut buffer);
+        }
     }
+}
+
+#[inline(always)]
+fn is_wide<R: Lanes, const RATE: usize, const G: usize>(len: usize) -> bool {
+    len > (G / 4).max(1) * RATE * R::BYTES
 }
 
 #[cfg_attr(optimized, inline(always))]
@@ -115,6 +124,7 @@ fn turn<R: Lanes, const RATE: usize, const G: usize, B: Buffer>(
     let turn = Turn {
         live: len / RATE,
         is_last,
+        wide_follows: is_wide::<R, RATE, G>(buffer.len()),
     };
     let vectors = regroup(pass.turn(aes, regroup(vectors, true), turn), false);
 
