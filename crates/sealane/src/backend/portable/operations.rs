@@ -88,7 +88,7 @@ fn add_quarters(a: u64, b: u64) -> u64 {
 /// A carry-less product from integer ones. Each factor is split into five with their bits five
 /// apart, so that a column of at most 13 ones never carries into the next that counts.
 fn multiply(a: u64, b: u64) -> Halves {
-    const EVERY_FIFTH: u128 = (u128::MAX >> 3) / 31 << 5 | 1;
+    const EVERY_FIFTH: u128 = ((u128::MAX >> 3) / 31) << 5 | 1;
     let part = |x: u64, offset: usize| u128::from(x & (EVERY_FIFTH << offset) as u64);
     let mut product = 0;
     for offset in 0..5 {

@@ -181,7 +181,7 @@ fn group<S: Step<N>, const N: usize, R: Lanes, const G: usize, B: Buffer + Defau
     let shared = S::SLOTS.is_empty() || tracks.iter().all(|track| core::ptr::eq(track.key, first));
     let owners = (!shared).then(|| core::array::from_fn(|lane| tracks[lane.min(count - 1)].key));
 
-    let mut run = |keys: &[RoundKeys<Many<R, G>>]| {
+    let mut run = |keys: &Schedules<R, G>| {
         isa.run(Steps::<S, N, R, G, B> {
             tracks,
             states,
@@ -199,11 +199,13 @@ fn group<S: Step<N>, const N: usize, R: Lanes, const G: usize, B: Buffer + Defau
     }
 }
 
+pub(super) type Schedules<R, const G: usize> = [RoundKeys<Many<R, G>>];
+
 /// Gathers the round keys of each lane into vectors, and makes a call with them.
 struct WithKeys<'k, R, const G: usize, const SCHEDULES: usize>(
     &'k [&'k Prepared; WINDOW],
     &'k [Slot],
-    &'k mut dyn FnMut(&[RoundKeys<Many<R, G>>]),
+    &'k mut dyn FnMut(&Schedules<R, G>),
 );
 
 impl<R: Lanes, const G: usize, const SCHEDULES: usize> Kernel<R::Isa>
