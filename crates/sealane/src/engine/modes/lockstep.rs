@@ -2,11 +2,12 @@
 
 use core::marker::PhantomData;
 
+use super::FEW;
 use super::flight::{Flight, Lane, State};
 use super::parallel::WIDE;
 use super::steps::Steps;
 use crate::aes::{Aes, Prepared, ROUND_KEYS, RoundKeys, Slot};
-use crate::backend::{InOut, Isa, Kernel, Lanes, MAX_LANES, Many};
+use crate::backend::{BLOCK, InOut, Isa, Kernel, Lanes, MAX_LANES, Many};
 use crate::engine::buffer::Buffer;
 use crate::engine::schedule::WINDOW;
 use crate::engine::{Direction, Message};
@@ -69,22 +70,26 @@ impl<'a, I: Isa, D: Direction> Flight<'_, '_, 'a, I, D> {
         let Some(first) = busy.next().map(track) else {
             return;
         };
-        if states.len() == 1 {
-            return run::<S, N, _, _>(*isa, &mut [first], states);
-        }
-        let key = first.key;
-        let mut all: [_; WINDOW] = core::array::from_fn(|_| Track {
+        let idle = |_| Track {
             buffer: B::default(),
-            key,
+            key: first.key,
             state: 0,
-        });
-        all[0] = first;
+        };
+        let (mut few, mut all): ([_; FEW], [_; WINDOW]);
+        let room: &mut [_] = if states.len() <= FEW {
+            few = core::array::from_fn(idle);
+            &mut few
+        } else {
+            all = core::array::from_fn(idle);
+            &mut all
+        };
+        room[0] = first;
         let mut count = 1;
         busy.for_each(|pair| {
-            all[count] = track(pair);
+            room[count] = track(pair);
             count += 1;
         });
-        run::<S, N, _, _>(*isa, &mut all[..count], states);
+        run::<S, N, _, _>(*isa, &mut room[..count], states);
     }
 }
 
@@ -121,7 +126,10 @@ fn run<S: Step<N>, const N: usize, I: Isa, B: Buffer + Default>(
             }
         }
         if const { I::UNROLLS } {
-            if count > lanes {
+            // Setting up more registers costs about eight steps.
+            if count > lanes
+                && (lanes == 1 || count > 2 * lanes || tracks[lanes].buffer.len() > 8 * BLOCK)
+            {
                 group::<S, N, I::Register, { WIDE / 2 }, B>(isa, tracks, states, lanes);
                 continue;
             }

@@ -21,6 +21,9 @@ use crate::aes::{Prepared, Slot};
 use crate::backend::{Backend, Isa, Kernel, OneLane, dispatch};
 use flight::State;
 
+/// A batch of up to this many does not pay for clearing the room of a full one.
+const FEW: usize = 4;
+
 pub(crate) trait Mode: 'static {
     #[cfg_attr(optimized, inline(always))]
     fn prepare<B: OneLane>(isa: B::Isa, key: &[u8], prepared: &mut Prepared) {
@@ -74,9 +77,8 @@ fn run_one<M: Mode, D: Direction>(message: &mut Message<'_, D>) {
 }
 
 fn run_many<M: Mode, D: Direction>(backend: Backend, queue: Queue<'_, '_, D>) {
-    // A small batch should not pay for clearing the room of a full one.
     match queue.len() {
-        ..=4 => fly::<M, D, 4>(backend, queue),
+        ..=FEW => fly::<M, D, FEW>(backend, queue),
         _ => fly::<M, D, WINDOW>(backend, queue),
     }
 }
