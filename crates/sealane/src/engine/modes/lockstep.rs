@@ -114,6 +114,12 @@ fn run<S: Step<N>, const N: usize, I: Isa, B: Buffer + Default>(
 ) {
     let lanes = I::Register::LANES;
     loop {
+        // Tracks that ended together need not be sorted past the others.
+        let ended = tracks
+            .iter()
+            .take_while(|track| track.buffer.len() == 0)
+            .count();
+        tracks = &mut tracks[ended..];
         if !tracks.is_sorted_by(|a, b| a.buffer.len() >= b.buffer.len()) {
             sort(tracks);
         }
