@@ -46,6 +46,17 @@ pub(crate) struct ChunkCipher {
 
 impl ChunkCipher {
     pub fn derive(header: &Header, secret: &Secret, salt: &[u8], backend: Backend) -> Result<Self> {
+        Self::in_context(header, &header.encode(), secret, salt, backend)
+    }
+
+    /// C2SP allows any context. That of a sealane file is its header.
+    pub fn in_context(
+        header: &Header,
+        context: &[u8],
+        secret: &Secret,
+        salt: &[u8],
+        backend: Backend,
+    ) -> Result<Self> {
         // `hkdf` insists on a 64-byte key. HMAC pads its key with zeros, so these change nothing.
         let mut padded = Zeroizing::new([0; 64]);
         padded[..Key::LEN].copy_from_slice(header.input_key(secret)?.as_bytes());
@@ -55,7 +66,7 @@ impl ChunkCipher {
             cipher.label.as_bytes(),
             &[0],
             salt,
-            &header.encode(),
+            context,
         ];
         let nonce_len = cipher.algorithm().nonce_size();
         let mut derived = Zeroizing::new(vec![0; Key::LEN + nonce_len + COMMITMENT_LEN]);

@@ -23,6 +23,11 @@ static CIPHERS: &[Cipher] = &[
         label: "AEAD_AEGIS256",
         algorithm: &catalogue::AEGIS_256,
     },
+    Cipher {
+        id: 0x03,
+        label: "AEAD_AES_256_GCM",
+        algorithm: &catalogue::AES_256_GCM,
+    },
 ];
 
 impl Cipher {

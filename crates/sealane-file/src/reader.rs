@@ -60,14 +60,24 @@ impl<R: Read> Reader<R> {
     /// As [`new`](Self::new), for a caller that has just taken `header` from `source`: to learn which secret to
     /// ask for, or to hold the Argon2 cost to a limit of its own.
     pub fn after_header(
+        source: R,
+        header: Header,
+        secret: &Secret,
+        backend: Backend,
+    ) -> Result<Self> {
+        Self::in_context(source, header, &header.encode(), secret, backend)
+    }
+
+    fn in_context(
         mut source: R,
         header: Header,
+        context: &[u8],
         secret: &Secret,
         backend: Backend,
     ) -> Result<Self> {
         let preamble: [u8; PREAMBLE_LEN] = read_field(&mut source, header.encoded_len())?;
         let (salt, commitment) = preamble.split_at(SALT_LEN);
-        let cipher = ChunkCipher::derive(&header, secret, salt, backend)?;
+        let cipher = ChunkCipher::in_context(&header, context, secret, salt, backend)?;
         if !bool::from(commitment.ct_eq(&cipher.commitment)) {
             return Err(match secret {
                 Secret::Key(_) => Error::WrongKey,
@@ -297,3 +307,6 @@ impl<R: Read + Seek> Seek for Reader<R> {
         Ok(self.position)
     }
 }
+
+#[cfg(test)]
+mod wycheproof;

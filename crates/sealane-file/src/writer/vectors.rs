@@ -5,23 +5,15 @@ use crate::{Key, Passphrase, Reader};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-/// The cases whose cipher is in the table. The others are reported as skipped.
 fn cases(json: &str) -> Vec<(Cipher, Value)> {
     let vectors: Value = serde_json::from_str(json).unwrap();
-    let mut known = Vec::new();
-    for (number, case) in vectors["cases"].as_array().unwrap().iter().enumerate() {
-        let (suite, name) = (&vectors["algorithm"], case["cipher"].as_str().unwrap());
-        match Cipher::by_name(name) {
-            Some(cipher) => known.push((cipher, case.clone())),
-            // Written past the test harness, which hides what a passing test prints.
-            None => {
-                let line = format!("skipped: {suite} case {number}, no cipher {name}\n");
-                io::stderr().write_all(line.as_bytes()).unwrap();
-            }
-        }
+    let cipher = |case: &Value| Cipher::by_name(case["cipher"].as_str().unwrap()).unwrap();
+    let cases = vectors["cases"].as_array().unwrap().iter();
+    let cases = Vec::from_iter(cases.map(|case| (cipher(case), case.clone())));
+    for wanted in Cipher::all() {
+        assert!(cases.iter().any(|(cipher, _)| cipher == wanted));
     }
-    assert!(!known.is_empty());
-    known
+    cases
 }
 
 fn bytes(field: &Value) -> Vec<u8> {
