@@ -225,9 +225,9 @@ pub struct RawKeyed {
     /// The key
     #[arg(long, value_name = "HEX")]
     pub key: String,
-    /// The nonce
+    /// The nonce or IV, which all but ECB need
     #[arg(long, value_name = "HEX")]
-    pub nonce: String,
+    pub nonce: Option<String>,
 }
 
 #[derive(Args)]

@@ -104,7 +104,7 @@ impl From<sealane::Error> for Failure {
     fn from(error: sealane::Error) -> Self {
         use sealane::Error::*;
         match error {
-            InvalidTag | TooShort { .. } => Self::new(Status::BadData, error),
+            InvalidTag | TooShort { .. } | PartialBlock { .. } => Self::new(Status::BadData, error),
             Research(..) => Self::usage(format!("{error}; --research allows it")),
             UnknownAlgorithm => Self::usage(format!("{error}; see `sealane list`")),
             UnsupportedTagSize { .. } | WrongKind { .. } => Self::usage(error),

@@ -37,6 +37,16 @@ fn encrypts_files(algorithm: &Algorithm) -> bool {
     Cipher::by_name(algorithm.name()).is_some()
 }
 
+/// The usual size first, as with tags, and then the range if there are others.
+fn nonce_cell(algorithm: &Algorithm) -> String {
+    let usual = algorithm.nonce_size();
+    match algorithm.nonce_sizes().into_inner() {
+        (least, most) if least == most => usual.to_string(),
+        (least, usize::MAX) => format!("{usual},{least}+"),
+        (least, most) => format!("{usual},{least}-{most}"),
+    }
+}
+
 fn row(algorithm: &Algorithm) -> [String; 8] {
     let tags: Vec<_> = algorithm.tag_sizes().iter().map(usize::to_string).collect();
     [
@@ -44,7 +54,7 @@ fn row(algorithm: &Algorithm) -> [String; 8] {
         algorithm.kind().to_string(),
         algorithm.status().to_string(),
         algorithm.key_size().to_string(),
-        algorithm.nonce_size().to_string(),
+        nonce_cell(algorithm),
         tags.join(","),
         if encrypts_files(algorithm) {
             "yes"
@@ -57,12 +67,17 @@ fn row(algorithm: &Algorithm) -> [String; 8] {
 }
 
 fn describe(algorithm: &Algorithm) -> serde_json::Value {
+    let (least, most) = algorithm.nonce_sizes().into_inner();
     serde_json::json!({
         "name": algorithm.name(),
         "kind": algorithm.kind().name(),
         "status": algorithm.status().name(),
         "key_size": algorithm.key_size(),
         "nonce_size": algorithm.nonce_size(),
+        "min_nonce_size": least,
+        "max_nonce_size": (most < usize::MAX).then_some(most),
+        "block_size": algorithm.block_size(),
+        "expands": algorithm.expands(),
         "tag_sizes": algorithm.tag_sizes(),
         "files": encrypts_files(algorithm),
         "summary": algorithm.summary(),

@@ -5,6 +5,7 @@ use crate::failure::{Failure, Result};
 use crate::files::{Content, Input, Output};
 use sealane::{Algorithm, Backend, InOut, Kind, Mac, Nonce, Tag};
 use std::io::{BufRead, BufReader, Read, Write};
+use std::ops::RangeInclusive;
 use zeroize::Zeroizing;
 
 pub fn raw(operation: &Raw, backend: Backend) -> Result<()> {
@@ -32,20 +33,31 @@ struct Keyed {
 impl Keyed {
     fn parse(args: &RawKeyed) -> Result<Self> {
         let algorithm = args.choice.find(&args.algorithm)?;
-        let sized = |option, text, size| {
+        let sized = |option, text, sizes: RangeInclusive<usize>| {
             let bytes = unhex(option, text)?;
             let found = bytes.len();
-            if found != size {
-                let message = format!("{option} has {found} bytes, and {algorithm} takes {size}");
+            if !sizes.contains(&found) {
+                let sizes = in_words(sizes);
+                let message = format!("{option} has {found} bytes, and {algorithm} takes {sizes}");
                 return Err(Failure::usage(message));
             }
             Ok(bytes)
         };
+        let key_size = algorithm.key_size();
+        let nonce = args.nonce.as_deref().unwrap_or_default();
         Ok(Self {
             algorithm,
-            key: Zeroizing::new(sized("--key", &args.key, algorithm.key_size())?),
-            nonce: sized("--nonce", &args.nonce, algorithm.nonce_size())?,
+            key: Zeroizing::new(sized("--key", &args.key, key_size..=key_size)?),
+            nonce: sized("--nonce", nonce, algorithm.nonce_sizes())?,
         })
+    }
+}
+
+fn in_words(sizes: RangeInclusive<usize>) -> String {
+    match sizes.into_inner() {
+        (least, most) if least == most => least.to_string(),
+        (least, usize::MAX) => format!("{least} or more"),
+        (least, most) => format!("{least} to {most}"),
     }
 }
 
@@ -71,7 +83,10 @@ fn cipher(args: &RawCipher, content: Content, input: &Input, backend: Backend) -
         let cipher = choice.unauthenticated(keyed.algorithm, &keyed.key, backend)?;
         let mut data = read_all(input)?;
         match content {
-            Content::Ciphertext => cipher.encrypt(nonce, InOut::in_place(&mut data))?,
+            // A partial block is damage only in a ciphertext.
+            Content::Ciphertext => cipher
+                .encrypt(nonce, InOut::in_place(&mut data))
+                .map_err(Failure::other)?,
             Content::Plaintext => cipher.decrypt(nonce, InOut::in_place(&mut data))?,
         }
         return Ok(data);

@@ -177,3 +177,50 @@ fn raw_names_the_bad_argument() {
     dir.refuses(&raw("mac", hiae, ""), 2, "hiae");
     dir.refuses(&raw("seal", mac, ""), 2, "hiae-mac");
 }
+
+#[test]
+fn raw_takes_the_nonce_sizes_that_list_shows() {
+    let (dir, key) = (Sandbox::new(), "00".repeat(16));
+    let table = dir.text("list");
+    for (mode, cell, good, bad, sizes) in [
+        ("gcm", " 12,1+ ", [1, 100], 0, "takes 1 or more"),
+        ("ccm", " 12,7-13 ", [7, 13], 14, "takes 7 to 13"),
+        ("ocb3", " 12,1-15 ", [1, 15], 16, "takes 1 to 15"),
+    ] {
+        let name = format!("aes-128-{mode}");
+        assert!(
+            table
+                .lines()
+                .any(|row| row.starts_with(&name) && row.contains(cell))
+        );
+        let line = |size| {
+            format!(
+                "raw seal -a {name} --key={key} --nonce={}",
+                "cd".repeat(size)
+            )
+        };
+        assert_ne!(dir.ok(&line(good[0])), dir.ok(&line(good[1])));
+        dir.refuses(&line(bad), 2, sizes);
+    }
+    let ecb = format!("raw seal -a aes-128-ecb --key={key}");
+    let sealed = succeeded(dir.pipe(&ecb, &[0; 16]));
+    assert_eq!(
+        sealed,
+        0x66e94bd4ef8a2c3b884cfa59ca342b2e_u128.to_be_bytes()
+    );
+    dir.refuses(&ecb.replace("ecb", "cbc"), 2, "--nonce has 0 bytes");
+}
+
+#[test]
+fn raw_refuses_partial_blocks() {
+    let dir = Sandbox::new();
+    for (operation, algorithm, status) in [
+        ("seal", &catalogue::AES_128_CBC, 1),
+        ("open", &catalogue::AES_128_CBC, 4),
+        ("open", catalogue::find_research("aes-128-copa").unwrap(), 4),
+    ] {
+        let output = dir.pipe(&raw(operation, algorithm, "--research"), &[0; 40]);
+        failed(&output, status, "whole blocks of 16 bytes");
+        assert!(output.stdout.is_empty());
+    }
+}
