@@ -1,5 +1,5 @@
 # docs/security.md says what each check shows, and .ci/run installs what they need.
-.PHONY: build test lint portability small-stack build-arm emulated-x86 emulated-arm constant-time \
+.PHONY: build test lint portability small-stack agree-openssl build-arm emulated-x86 emulated-arm constant-time \
 	residue-x86 residue-arm hot-loops-x86 hot-loops-arm timing long-lengths fuzz
 
 # The tests and every x86 check share this one optimised build of the library.
@@ -32,6 +32,12 @@ portability:
 	$(CROSS) clippy -p sealane --no-default-features -F alloc,research --target wasm32-unknown-unknown $(DENY)
 	RUSTC_BOOTSTRAP=1 $(CROSS) check -p sealane --locked --no-default-features -F research \
 		-Zbuild-std=core --target thumbv7em-none-eabi --target-dir target/bare-metal
+
+# Needs OpenSSL 3 with its headers, and pkg-config.
+OPENSSL_TEST = -F sealane-checks/openssl --test openssl
+agree-openssl: build
+	cargo clippy --workspace --locked $(OPENSSL_TEST) -- -D warnings
+	$(TEST) $(OPENSSL_TEST) -- -q
 
 small-stack:
 	cargo run --locked --profile unoptimised -p sealane-checks --bin small-stack -- $(ARGS)

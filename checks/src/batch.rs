@@ -1,9 +1,10 @@
 use std::ops::DerefMut;
+use std::rc::Rc;
 
 use sealane::{DecryptJob, EncryptJob, Error, Nonce, decrypt_batch, encrypt_batch};
 
 use crate::call::in_out;
-use crate::{Call, Cipher, Direction, Form};
+use crate::{Call, Case, Cipher, Direction, Form, Subject};
 
 /// Calls turned into jobs. Building it allocates; running it must not.
 #[allow(missing_docs)]
@@ -55,6 +56,50 @@ pub fn run_batch<B: DerefMut<Target = [u8]>>(
         results.iter().find_map(|result| result.err())
     );
     results
+}
+
+/// Gives calls whose cases have the `same_key` one cipher between them, which a batch may exploit.
+pub fn share_ciphers<B>(calls: &mut [Call<'_, B>], same_key: impl Fn(&Case, &Case) -> bool) {
+    for later in 1..calls.len() {
+        let case = calls[later].case;
+        if let Some(first) = calls[..later].iter().find(|call| same_key(call.case, case)) {
+            calls[later].cipher = Rc::clone(&first.cipher);
+        }
+    }
+}
+
+/// Asserts that each case has its answer in both directions: singly in every form, and in one batch.
+pub fn check_every_way(subject: Subject, cases: &[Case]) {
+    for direction in Direction::BOTH {
+        for &form in subject.job_forms() {
+            let call = |case| Call::new(subject, case, direction, form);
+            cases.iter().for_each(|case| call(case).check());
+            let mut calls = Vec::from_iter(cases.iter().map(call));
+            for (position, result) in run_batch(direction, &mut calls).into_iter().enumerate() {
+                calls[position].assert_correct(result);
+            }
+        }
+    }
+}
+
+/// Asserts that no forgery opens, singly or in a batch, and that the authentic cases between them do.
+pub fn check_rejected(subject: Subject, forgeries: &[Case], authentic: &[Case]) {
+    for &form in subject.job_forms() {
+        let call = |case| Call::new(subject, case, Direction::Open, form);
+        let mut calls = Vec::new();
+        for (forged, authentic) in forgeries.iter().zip(authentic.iter().cycle()) {
+            let mut alone = call(forged);
+            let result = alone.run();
+            alone.assert_rejected(result);
+            calls.extend([call(forged), call(authentic)]);
+        }
+        assert!(!calls.is_empty());
+        let results = run_batch(Direction::Open, &mut calls);
+        for (pair, results) in calls.chunks(2).zip(results.chunks(2)) {
+            pair[0].assert_rejected(results[0]);
+            pair[1].assert_correct(results[1]);
+        }
+    }
 }
 
 fn encrypt_job<'a, B: DerefMut<Target = [u8]>>(call: &'a mut Call<'_, B>) -> EncryptJob<'a> {

@@ -258,7 +258,11 @@ impl<'c, B: DerefMut<Target = [u8]>> Call<'c, B> {
 impl<B> fmt::Display for Call<'_, B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Case {
-            ad, message, tag, ..
+            nonce,
+            ad,
+            message,
+            tag,
+            ..
         } = self.case;
         write!(f, "{} {:?} {:?}", self.subject, self.direction, self.form)?;
         if matches!(self.form, Form::Incremental | Form::IncrementalInPlace) {
@@ -266,7 +270,8 @@ impl<B> fmt::Display for Call<'_, B> {
         }
         write!(
             f,
-            ", bytes of AD {}, message {}, tag {}",
+            ", bytes of nonce {}, AD {}, message {}, tag {}",
+            nonce.len(),
             ad.len(),
             message.len(),
             tag.len()

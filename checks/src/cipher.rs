@@ -24,9 +24,15 @@ pub enum Cipher {
 impl Subject {
     /// Every catalogue entry on every backend that this CPU runs.
     pub fn all() -> impl Iterator<Item = Subject> {
-        catalogue::all().iter().flat_map(|&algorithm| {
-            Backend::available().map(move |backend| Subject { algorithm, backend })
-        })
+        catalogue::all()
+            .iter()
+            .copied()
+            .flat_map(Self::on_every_backend)
+    }
+
+    /// The algorithm on every backend that this CPU runs.
+    pub fn on_every_backend(algorithm: &'static Algorithm) -> impl Iterator<Item = Subject> {
+        Backend::available().map(move |backend| Subject { algorithm, backend })
     }
 
     /// Those whose `ALGORITHM::BACKEND` contains `part`. A check of nothing would pass, so none is a panic.
@@ -64,14 +70,26 @@ impl Subject {
     /// The forms in which a single call can go in this direction.
     pub fn forms(self, direction: Direction) -> Vec<Form> {
         use Form::*;
-        let (whole, incremental): (&[Form], &[Form]) = match (self.algorithm.kind(), direction) {
-            (Kind::Aead, Direction::Seal) => (&Form::WHOLE, &[Incremental, IncrementalInPlace]),
-            (Kind::Aead, Direction::Open) => (&Form::WHOLE, &[]),
-            (Kind::Mac, _) => (&[Detached], &[Incremental]),
-            (Kind::Unauthenticated, _) => (&[Detached, DetachedInPlace], &[]),
+        let incremental: &[Form] = match (self.algorithm.kind(), direction) {
+            _ if !self.algorithm.can_stream() => &[],
+            (Kind::Aead, Direction::Seal) => &[Incremental, IncrementalInPlace],
+            (Kind::Mac, _) => &[Incremental],
+            _ => &[],
         };
-        let incremental = incremental.iter().filter(|_| self.algorithm.can_stream());
-        whole.iter().chain(incremental).copied().collect()
+        [self.job_forms(), incremental].concat()
+    }
+
+    /// The form that copies, with its tag detached if it can be.
+    pub fn copying_form(self) -> Form {
+        match self.algorithm.expands() {
+            true => Form::Attached,
+            false => Form::Detached,
+        }
+    }
+
+    /// The same in place, except for a MAC, which has no output.
+    pub fn in_place_form(self) -> Form {
+        *self.job_forms().last().expect("every kind has a form")
     }
 
     /// Every direction and form of a single call.
@@ -87,6 +105,7 @@ impl Subject {
     /// The forms that a batch job can take; none if the algorithm has no batch call.
     pub fn job_forms(self) -> &'static [Form] {
         match self.algorithm.kind() {
+            Kind::Aead if self.algorithm.expands() => &[Form::Attached, Form::AttachedInPlace],
             Kind::Aead => &Form::WHOLE,
             Kind::Mac => &[Form::Detached],
             Kind::Unauthenticated => &[Form::Detached, Form::DetachedInPlace],
@@ -95,9 +114,11 @@ impl Subject {
 
     /// Fills in the case's ciphertext and tag with a single call.
     pub fn seal(self, mut case: Case) -> Case {
-        let mut call = Call::new(self, &case, Direction::Seal, Form::Detached);
+        let mut call = Call::new(self, &case, Direction::Seal, self.copying_form());
         call.run().expect("a valid case seals");
-        (case.ciphertext, case.tag) = (call.output, call.tag);
+        let mut sealed = [call.output, call.tag].concat();
+        case.tag = sealed.split_off(case.ciphertext.len());
+        case.ciphertext = sealed;
         case
     }
 }

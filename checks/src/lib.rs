@@ -8,7 +8,7 @@ mod call;
 mod case;
 mod cipher;
 
-pub use batch::{Batch, run_batch};
+pub use batch::{Batch, check_every_way, check_rejected, run_batch, share_ciphers};
 pub use call::{Call, Direction, Form, UNWRITTEN};
 pub use case::{Case, random_bytes};
 pub use cipher::{Cipher, Subject};

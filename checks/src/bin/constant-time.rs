@@ -1,5 +1,6 @@
 //! Run under Valgrind's memcheck. It marks every input byte as undefined, so that memcheck reports
-//! any branch or address that depends on one. Only lengths and the verdict are public.
+//! any branch or address that depends on one. Public are only lengths, the verdict,
+//! CTR's nonce and the flag that ends the tag of COPA and COBRA.
 //!
 //! With `--planted` after the selection, it leaks each backend's output on purpose, and fails unless memcheck notices.
 
@@ -8,7 +9,7 @@ use std::process::ExitCode;
 
 use fastrand::Rng;
 use sealane::{Backend, Error, Nonce, Tag, hazmat};
-use sealane_checks::{Call, Case, Cipher, Direction, Form, Subject, run_batch};
+use sealane_checks::{Call, Case, Cipher, Direction, Form, Subject, run_batch, share_ciphers};
 
 /// Pairs of AD and message length: empty, tails alone, whole rows, and several unrolled loops.
 const LENGTHS: [(usize, usize); 9] = [
@@ -89,6 +90,7 @@ fn secret_cases(subject: Subject) -> Vec<Case> {
     let mut rng = Rng::with_seed(1);
     let secret_case = |(ad_len, len)| {
         let mut case = subject.seal(Case::unsealed(subject.algorithm, &mut rng, ad_len, len));
+        let authenticator_len = case.authenticator_len();
         let Case {
             key,
             nonce,
@@ -97,8 +99,12 @@ fn secret_cases(subject: Subject) -> Vec<Case> {
             ciphertext,
             tag,
         } = &mut case;
-        for field in [key, nonce, ad, message, ciphertext, tag] {
+        for field in [key, ad, message, ciphertext] {
             valgrind::mark_secret(field);
+        }
+        valgrind::mark_secret(&mut tag[..authenticator_len]);
+        if !subject.algorithm.name().ends_with("-ctr") {
+            valgrind::mark_secret(nonce);
         }
         case
     };
@@ -147,13 +153,17 @@ fn exercise(subject: Subject) {
         }
     }
     let ragged = [1, 2, 3, 7, 35].map(|n| Vec::from_iter(cases.iter().rev().cycle().take(n)));
-    for batch in ragged
-        .into_iter()
-        .chain(cases.iter().map(|case| vec![case; 9]))
-    {
+    let uniform = cases.iter().map(|case| vec![case; 9]);
+    let widest = [vec![&cases[5]; 33], vec![&cases[5]; 33]];
+    let batches = ragged.into_iter().chain(uniform).chain(widest);
+    for (batch, one_key) in batches.zip([false, true].into_iter().cycle()) {
         for direction in Direction::BOTH {
             let jobs = batch.iter().zip(subject.job_forms().iter().cycle());
             let mut calls = Vec::from_iter(jobs.map(|(c, &f)| Call::new(subject, c, direction, f)));
+            if one_key {
+                // Comparing the keys themselves would be a leak.
+                share_ciphers(&mut calls, |a, b| std::ptr::eq(a, b));
+            }
             let forge = |(position, call)| forge_if(position % 3 == 1, call);
             let verdicts = Vec::from_iter(calls.iter_mut().enumerate().map(forge));
             let results = run_batch(direction, &mut calls);
@@ -169,7 +179,7 @@ fn exercise(subject: Subject) {
 fn planted_leaks_are_caught(subject: Subject) -> bool {
     let mut case = Case::unsealed(subject.algorithm, &mut Rng::with_seed(1), 0, 600);
     valgrind::mark_secret(&mut case.key);
-    let mut call = Call::new(subject, &case, Direction::Seal, Form::Detached);
+    let mut call = Call::new(subject, &case, Direction::Seal, subject.copying_form());
     call.run().unwrap();
     let secret = if call.tag.is_empty() {
         &call.output

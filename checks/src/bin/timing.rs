@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use fastrand::Rng;
 use sealane::Kind;
-use sealane_checks::{Batch, Call, Case, Direction, Form, Subject, random_bytes};
+use sealane_checks::{Batch, Call, Case, Direction, Subject, random_bytes};
 
 const SAMPLES: usize = 200_000;
 /// Chance alone goes past this less than once in a million comparisons.
@@ -52,8 +52,13 @@ fn measure(subject: Subject, experiment: Experiment) -> [Vec<f64>; 2] {
     let mut rng = Rng::new();
     // Long enough for an unrolled loop and a partial row.
     let case = subject.seal(Case::unsealed(subject.algorithm, &mut rng, 13, 300));
-    let mut calls =
-        Vec::from_iter((0..jobs).map(|_| Call::new(subject, &case, direction, Form::Detached)));
+    let form = subject.copying_form();
+    let mut calls = Vec::from_iter((0..jobs).map(|_| Call::new(subject, &case, direction, form)));
+    // The nonce and an attached tag, with its public flag, are the same in both classes.
+    let data_len = calls[0]
+        .input
+        .len()
+        .min(case.message.len().max(case.ciphertext.len()));
     let mut key = random_bytes(&mut rng, case.key.len());
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..SAMPLES {
@@ -62,21 +67,21 @@ fn measure(subject: Subject, experiment: Experiment) -> [Vec<f64>; 2] {
         let mask = black_box((class as u8).wrapping_neg());
         for call in &mut calls {
             if classes == Classes::FixedOrRandom {
-                for secret in [&mut key, &mut call.input] {
+                for secret in [&mut key[..], &mut call.input[..data_len]] {
                     rng.fill(secret);
                     secret.iter_mut().for_each(|byte| *byte &= mask);
                 }
                 *Rc::get_mut(&mut call.cipher).unwrap() =
                     subject.cipher(&key, case.tag.len()).unwrap();
             } else {
-                let last = case.tag.len() - 1;
-                call.tag[0] = case.tag[0] ^ !mask;
-                call.tag[last] = case.tag[last] ^ mask;
+                let last = case.authenticator_len() - 1;
+                call.presented_tag()[0] = case.tag[0] ^ !mask;
+                call.presented_tag()[last] = case.tag[last] ^ mask;
             }
         }
         let elapsed = if let [call] = &mut calls[..] {
             time(|| {
-                black_box(planted && leaky_compare(&call.tag, &case.tag));
+                black_box(planted && leaky_compare(call.presented_tag(), &case.tag));
                 black_box(call.run())
             })
         } else {

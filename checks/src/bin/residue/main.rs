@@ -40,7 +40,12 @@ fn traces(
         let mut rng = Rng::with_seed(seed);
         let case = |&(ad_len, len)| {
             let mut case = Case::unsealed(subject.algorithm, &mut rng, ad_len, len);
-            case.nonce.fill(0x11);
+            // Both sets need the same sizes. GCM hashes a nonce that is not of the usual one.
+            let nonce_size = match ad_len {
+                40 => *subject.algorithm.nonce_sizes().start(),
+                _ => subject.algorithm.nonce_size(),
+            };
+            case.nonce = vec![0x11; nonce_size];
             case.ad.fill(0x22);
             case.tag.resize(
                 subject
@@ -53,7 +58,8 @@ fn traces(
             let mut case = subject.seal(case);
             if forged {
                 // The tag that the library computes is then a secret too.
-                case.tag.fill(0x33);
+                let len = case.authenticator_len();
+                case.tag[..len].fill(0x33);
             }
             case
         };

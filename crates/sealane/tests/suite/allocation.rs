@@ -56,12 +56,14 @@ pub fn none(t: &mut Fixture) {
         }
         if let Ok(Cipher::Aead(aead)) = t.cipher(&case.key, case.tag.len()) {
             let mut sealed = vec![0; aead.sealed_len(case.message.len())];
-            let mut out = case.message.clone();
+            let mut out = case.ciphertext.clone();
+            // Not every AEAD has these calls, and a refusal must not allocate either.
             let count = allocations(|| {
-                aead.seal_into(&case.ad, &case.message, &mut sealed)
-                    .unwrap();
-                aead.open_into(&case.ad, &sealed, &mut out).unwrap();
-                hazmat::keystream(&aead, Nonce(&case.nonce), &mut out)
+                (
+                    aead.seal_into(&case.ad, &case.message, &mut sealed),
+                    aead.open_into(&case.ad, &sealed, &mut out),
+                    hazmat::keystream(&aead, Nonce(&case.nonce), &mut out),
+                )
             });
             assert_eq!(count, 0);
         }

@@ -1,11 +1,10 @@
 //! Batches against the model, which single calls are held to as well.
 
 use std::ops::DerefMut;
-use std::rc::Rc;
 
 use fastrand::Rng;
-use sealane::Error;
-use sealane_checks::{Batch, Call, Case, Direction, Subject, run_batch};
+use sealane::{Backend, Error, catalogue};
+use sealane_checks::{Batch, Call, Case, Direction, Subject, run_batch, share_ciphers};
 
 use crate::corpus::{Corpus, FULL_BATCH, Fixture};
 
@@ -60,20 +59,41 @@ pub fn ragged(t: &mut Fixture) {
 
 pub fn equal_lengths(t: &mut Fixture) {
     for group in &t.corpus.uniform {
-        for count in [1, 2, 3, 4, 5, 7, 8, 9, 16, 17, FULL_BATCH] {
+        for count in [1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 32, FULL_BATCH] {
             check_both_ways(t, &Vec::from_iter(&group[..count]));
         }
     }
 }
 
-pub fn one_key(t: &mut Fixture) {
+fn check_with_shared_ciphers(t: &mut Fixture, cases: &[&Case]) {
     for direction in Direction::BOTH {
-        let mut calls = t.jobs(direction, &t.corpus.one_key);
-        let cipher = Rc::clone(&calls[0].cipher);
-        calls
-            .iter_mut()
-            .for_each(|call| call.cipher = Rc::clone(&cipher));
-        check(direction, &mut calls, &[]);
+        let mut calls = t.jobs(direction, cases.iter().copied());
+        share_ciphers(&mut calls, |a, b| {
+            a.key == b.key && a.tag.len() == b.tag.len()
+        });
+        let forged = (direction == Direction::Open).then(|| t.rng.usize(..cases.len()));
+        check(direction, &mut calls, forged.as_slice());
+    }
+}
+
+pub fn one_key(t: &mut Fixture) {
+    for group in &t.corpus.one_key {
+        for count in [2, 3, 4, 7, 8, 16, 31, 32, 2 * FULL_BATCH] {
+            check_with_shared_ciphers(t, &Vec::from_iter(group.iter().cycle().take(count)));
+        }
+    }
+}
+
+/// Lanes that share round keys must notice a stranger, whether it starts with them or joins later.
+pub fn one_key_and_a_stranger(t: &mut Fixture) {
+    for group in &t.corpus.one_key[..2] {
+        for position in [0, 1, 3, 4, 8, 15, 16, 31, 32, FULL_BATCH] {
+            let (ad_len, len) = (group[0].ad.len(), group[0].message.len());
+            let stranger = t.solved(ad_len, len, |_| ());
+            let mut cases = Vec::from_iter(group);
+            cases.insert(position, &stranger);
+            check_with_shared_ciphers(t, &cases);
+        }
     }
 }
 
@@ -129,13 +149,13 @@ pub fn a_job_runs_once(t: &mut Fixture) {
 }
 
 /// Runs of different algorithms and backends in one batch, with some forgeries among them.
-pub fn mixed(subjects: &[Subject]) {
+pub fn mixed(subjects: &[Subject], runs: usize) {
     let mut rng = Rng::with_seed(4);
     let subjects = Vec::from_iter(subjects.iter().filter(|s| !s.job_forms().is_empty()));
     for longest_run in [1, 3, 20] {
         for direction in Direction::BOTH {
             let mut calls = Vec::new();
-            for _ in 0..100 {
+            for _ in 0..runs {
                 let subject = **rng.choice(&subjects).unwrap();
                 for _ in 0..rng.usize(1..=longest_run) {
                     let case = rng.choice(&Corpus::of(subject.algorithm).ragged).unwrap();
@@ -147,5 +167,19 @@ pub fn mixed(subjects: &[Subject]) {
             forged.retain(|_| direction == Direction::Open && rng.u8(..8) == 0);
             check(direction, &mut calls, &forged);
         }
+    }
+}
+
+/// The two key sizes of a mode share their code but not their number of rounds.
+pub fn mixed_key_sizes(backend: Backend) {
+    for mode in ["ecb", "ctr", "cbc", "gcm", "ccm", "ocb3"] {
+        let algorithms = [128, 256].map(|bits| catalogue::find(&format!("aes-{bits}-{mode}")));
+        mixed(
+            &algorithms.map(|found| Subject {
+                algorithm: found.unwrap(),
+                backend,
+            }),
+            12,
+        );
     }
 }

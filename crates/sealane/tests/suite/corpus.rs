@@ -5,12 +5,12 @@ use std::sync::{LazyLock, OnceLock};
 
 use fastrand::Rng;
 use sealane::{Algorithm, Kind, catalogue};
-use sealane_checks::{Call, Case, Direction, Subject};
+use sealane_checks::{Call, Case, Direction, Subject, random_bytes};
 
 use crate::model::Model;
 use crate::vectors::Vectors;
 
-/// One more than the widest batch that any backend keeps in flight, twice over.
+/// One more than the most messages that any backend keeps in flight.
 pub const FULL_BATCH: usize = 33;
 
 pub struct Corpus {
@@ -24,8 +24,9 @@ pub struct Corpus {
     pub ragged: Vec<Case>,
     /// Groups of [`FULL_BATCH`] cases with the same lengths.
     pub uniform: Vec<Vec<Case>>,
-    /// [`FULL_BATCH`] cases under one key and tag size.
-    pub one_key: Vec<Case>,
+    /// Groups of [`FULL_BATCH`] cases, all under one key and tag size: a ragged group, then some with
+    /// equal lengths and nonces of the usual size.
+    pub one_key: Vec<Vec<Case>>,
     /// A long message, and long AD.
     pub huge: [Case; 2],
 }
@@ -88,9 +89,17 @@ impl Corpus {
                 .map(|_| unsealed(ragged_len() / 2, ragged_len()))
                 .collect()
         };
-        let (ragged, mut one_key) = (ragged(300), ragged(FULL_BATCH));
-        let Case { key, tag, .. } = one_key[0].clone();
-        for case in &mut one_key {
+        let (ragged, mut one_key) = (ragged(300), vec![ragged(FULL_BATCH)]);
+        let mut nonces = Rng::with_seed(6);
+        for (ad_len, len) in [(13, 4 * rate), (0, stride + rate + 5)] {
+            let case = |_| Case {
+                nonce: random_bytes(&mut nonces, algorithm.nonce_size()),
+                ..unsealed(ad_len, len)
+            };
+            one_key.push((0..FULL_BATCH).map(case).collect());
+        }
+        let Case { key, tag, .. } = one_key[0][0].clone();
+        for case in one_key.iter_mut().flatten() {
             (case.key, case.tag) = (key.clone(), tag.clone());
         }
 
@@ -114,7 +123,7 @@ impl Corpus {
             sweep: solve(sweep),
             edges: solve(edges),
             ragged: solve(ragged),
-            one_key: solve(one_key),
+            one_key: one_key.into_iter().map(solve).collect(),
         }
     }
 }
@@ -158,13 +167,15 @@ impl Fixture {
 
     /// The model's keystream of each length up to `longest`.
     pub fn keystreams(&self, case: &Case, longest: usize) -> impl Iterator<Item = Vec<u8>> {
-        let model = self.corpus.model;
-        let whole = model.keystream(case, longest);
-        // An algorithm that cannot stream may make every byte depend on the length.
-        (0..=longest).map(move |len| match self.algorithm.can_stream() {
-            true => whole[..len].to_vec(),
-            false => model.keystream(case, len),
-        })
+        let whole = self.corpus.model.keystream(case, longest);
+        (0..=longest).map(move |len| whole[..len].to_vec())
+    }
+
+    /// Random inputs of these lengths, changed by `adjust`, with the model's answer.
+    pub fn solved(&mut self, ad_len: usize, len: usize, adjust: impl FnOnce(&mut Case)) -> Case {
+        let mut case = Case::unsealed(self.subject.algorithm, &mut self.rng, ad_len, len);
+        adjust(&mut case);
+        self.corpus.model.solve(case)
     }
 
     pub fn ragged(&mut self, count: usize) -> Vec<&'static Case> {

@@ -8,9 +8,7 @@ use crate::corpus::Fixture;
 const REST: usize = usize::MAX;
 
 fn solved(t: &mut Fixture, len: usize) -> Case {
-    t.corpus
-        .model
-        .solve(Case::unsealed(t.subject.algorithm, &mut t.rng, len, len))
+    t.solved(len, len, |_| ())
 }
 
 /// Both the AD and the message are cut into `pieces`.

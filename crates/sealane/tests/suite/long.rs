@@ -4,15 +4,15 @@
 
 use fastrand::Rng;
 use sealane::{Algorithm, Backend, Kind};
-use sealane_checks::{Call, Case, Direction, Form, Subject, run_batch};
+use sealane_checks::{Call, Case, Direction, Subject, run_batch};
 
 use crate::model::Model;
 
 const LEN: u64 = (1 << 32) + 4099;
 
 /// Mostly untouched zero pages, which cost no memory, with marks that show an offset wrapping.
-fn sparse() -> Vec<u8> {
-    let mut bytes = vec![0; usize::try_from(LEN).unwrap()];
+fn sparse(unit: usize) -> Vec<u8> {
+    let mut bytes = vec![0; usize::try_from(LEN).unwrap() / unit * unit];
     let marks = bytes.iter_mut().rev().step_by(1_000_003);
     marks
         .zip((1..=251).cycle())
@@ -27,7 +27,7 @@ pub fn past_4_gib(algorithm: &'static Algorithm) {
         check(
             algorithm,
             &model.solve(Case {
-                message: sparse(),
+                message: sparse(algorithm.block_size()),
                 ..short.clone()
             }),
             &short,
@@ -37,7 +37,7 @@ pub fn past_4_gib(algorithm: &'static Algorithm) {
         check(
             algorithm,
             &model.solve(Case {
-                ad: sparse(),
+                ad: sparse(1),
                 ..short.clone()
             }),
             &short,
@@ -49,12 +49,9 @@ fn check(algorithm: &'static Algorithm, long: &Case, short: &Case) {
     let backend = Backend::from_env().unwrap();
     let subject = Subject { algorithm, backend };
     for direction in Direction::BOTH {
-        let forms = subject.forms(direction);
-        let in_place = |copying, form| if forms.contains(&form) { form } else { copying };
-        let whole = in_place(Form::Detached, Form::DetachedInPlace);
+        let whole = subject.in_place_form();
         Call::new(subject, long, direction, whole).check();
-        let incremental = in_place(Form::Incremental, Form::IncrementalInPlace);
-        if forms.contains(&incremental) {
+        if let Some(&incremental) = subject.forms(direction).last().filter(|&&f| f != whole) {
             Call::new(subject, long, direction, incremental).check();
         }
         if !subject.job_forms().is_empty() {

@@ -8,6 +8,7 @@
 mod allocation;
 mod batch;
 mod corpus;
+mod counters;
 mod forgery;
 #[cfg(unix)]
 mod guard;
@@ -15,6 +16,7 @@ mod incremental;
 mod long;
 mod model;
 mod names;
+mod padding;
 mod single;
 mod sizes;
 mod vectors;
@@ -51,6 +53,9 @@ fn tests_for(subject: Subject) -> impl Iterator<Item = &'static Test> {
         subject.algorithm.can_stream(),
         !subject.job_forms().is_empty(),
     );
+    let name = subject.algorithm.name();
+    let expands = subject.algorithm.expands();
+    let draws_nonces = subject.algorithm.nonce_size() >= 16;
     let groups: Vec<(bool, &'static [Test])> = vec![
         (
             true,
@@ -71,13 +76,29 @@ fn tests_for(subject: Subject) -> impl Iterator<Item = &'static Test> {
                 forgery::every_input_is_authenticated
             ],
         ),
+        (is_aead, tests![single::spare_room_is_untouched]),
         (
-            is_aead,
+            is_aead && draws_nonces,
             tests![
-                single::spare_room_is_untouched,
                 single::random_nonce_in_front,
-                single::keystream,
-                sizes::with_the_nonce_in_front,
+                sizes::with_the_nonce_in_front
+            ],
+        ),
+        (
+            is_aead && !draws_nonces,
+            tests![single::random_nonce_is_refused],
+        ),
+        (is_aead && streams, tests![single::keystream]),
+        (is_aead && !streams, tests![single::keystream_is_refused]),
+        (name.ends_with("-ctr"), tests![counters::ctr_carries]),
+        (name.ends_with("-gcm"), tests![counters::gcm_wraps]),
+        (
+            expands,
+            tests![
+                padding::lookalikes_survive,
+                padding::malformed_is_rejected,
+                padding::stubs_are_refused,
+                padding::cannot_detach
             ],
         ),
         (
@@ -98,22 +119,21 @@ fn tests_for(subject: Subject) -> impl Iterator<Item = &'static Test> {
                 batch::ragged,
                 batch::equal_lengths,
                 batch::one_key,
+                batch::one_key_and_a_stranger,
                 batch::huge_among_tiny,
                 batch::a_job_runs_once,
                 sizes::invalid_jobs_among_valid,
             ],
         ),
+        (batches && has_tag, tests![batch::bad_tag_at_each_position]),
         (
-            batches && has_tag,
-            tests![
-                batch::bad_tag_at_each_position,
-                sizes::no_room_for_a_jobs_tag
-            ],
+            batches && has_tag && !expands,
+            tests![sizes::no_room_for_a_jobs_tag],
         ),
         #[cfg(unix)]
         (true, tests![guard::single_calls, guard::every_alignment]),
         #[cfg(unix)]
-        (is_aead, tests![guard::keystream]),
+        (is_aead && streams, tests![guard::keystream]),
         #[cfg(unix)]
         (batches, tests![guard::batches]),
     ];
@@ -159,14 +179,19 @@ fn backend_trials(trials: &mut Vec<Trial>) {
         "all::backends_are_found_by_name",
         names::backends_are_found_by_name,
     ));
-    let mixed = || batch::mixed(&Vec::from_iter(Subject::all()));
+    let mixed = || batch::mixed(&Vec::from_iter(Subject::all()), 100);
     trials.push(trial("all::batch::mixed_backends", mixed));
+    for backend in Backend::available() {
+        let name = format!("all::{backend}::batch::mixed_key_sizes");
+        trials.push(trial(name, move || batch::mixed_key_sizes(backend)));
+    }
     for name in Backend::NAMES {
         trials.push(match Backend::by_name(name) {
             Ok(backend) => trial(format!("all::{name}::batch::mixed_algorithms"), move || {
-                batch::mixed(&Vec::from_iter(
-                    Subject::all().filter(|s| s.backend == backend),
-                ))
+                batch::mixed(
+                    &Vec::from_iter(Subject::all().filter(|s| s.backend == backend)),
+                    100,
+                )
             }),
             Err(error) => {
                 eprintln!("skipped: {error}");

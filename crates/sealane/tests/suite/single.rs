@@ -1,7 +1,7 @@
 //! Single calls against the known answers and the model.
 
 use sealane::{Error, Nonce, hazmat};
-use sealane_checks::{Call, Case, Cipher, Direction, Form, UNWRITTEN};
+use sealane_checks::{Call, Case, Cipher, Direction, UNWRITTEN};
 
 use crate::corpus::Fixture;
 use crate::vectors::Keystream;
@@ -15,10 +15,8 @@ pub fn known_answers(t: &mut Fixture) {
 /// The forms share their kernels, so each length takes one that copies and one in place.
 pub fn every_length(t: &mut Fixture) {
     for direction in Direction::BOTH {
-        let mut forms = t.forms(direction);
-        forms.retain(|form| matches!(form, Form::Detached | Form::DetachedInPlace));
         for case in &t.corpus.sweep {
-            for &form in &forms {
+            for form in [t.copying_form(), t.in_place_form()] {
                 Call::new(t.subject, case, direction, form).check();
             }
         }
@@ -40,7 +38,7 @@ pub fn spare_room_is_untouched(t: &mut Fixture) {
             (Direction::Open, false),
             (Direction::Open, true),
         ] {
-            for form in [Form::Attached, Form::Detached] {
+            for &form in t.job_forms().iter().filter(|form| !form.is_in_place()) {
                 let mut call = Call::new(t.subject, case, direction, form);
                 call.output.extend(SPARE);
                 if forged {
@@ -66,9 +64,9 @@ pub fn random_nonce_in_front(t: &mut Fixture) {
         assert_eq!(aead.sealed_len(message.len()), known.len());
         assert_eq!(aead.encrypted_len(message.len()), case.combined().len());
         assert_eq!(aead.open(ad, &known).as_ref(), Ok(message));
-        let mut opened = vec![UNWRITTEN; message.len()];
+        let mut opened = vec![UNWRITTEN; case.ciphertext.len()];
         assert_eq!(aead.open_into(ad, &known, &mut opened), Ok(message.len()));
-        assert_eq!(&opened, message);
+        assert!(opened.starts_with(message));
 
         let first = aead.seal(ad, message).unwrap();
         let mut second = vec![UNWRITTEN; known.len()];
@@ -99,6 +97,31 @@ pub fn random_nonce_in_front(t: &mut Fixture) {
             assert!(opened.iter().all(|&byte| byte == 0));
         }
     }
+}
+
+/// Random nonces this short would repeat.
+pub fn random_nonce_is_refused(t: &mut Fixture) {
+    let (case, algorithm) = (&t.corpus.edges[0], t.algorithm);
+    let Ok(Cipher::Aead(aead)) = t.cipher(&case.key, case.tag.len()) else {
+        unreachable!()
+    };
+    let refusal = Err(Error::NonceTooShortForRandom { algorithm });
+    assert_eq!(aead.seal(b"", b"message"), refusal);
+    assert_eq!(aead.open(b"", &[0; 100]), refusal);
+}
+
+pub fn keystream_is_refused(t: &mut Fixture) {
+    let case = &t.corpus.edges[0];
+    let Ok(Cipher::Aead(aead)) = t.cipher(&case.key, case.tag.len()) else {
+        unreachable!()
+    };
+    let mut out = [UNWRITTEN; 32];
+    let result = hazmat::keystream(&aead, Nonce(&case.nonce), &mut out);
+    assert!(
+        matches!(result, Err(Error::NoKeystream { .. })),
+        "{result:?}"
+    );
+    assert_eq!(out, [UNWRITTEN; 32]);
 }
 
 pub fn keystream(t: &mut Fixture) {

@@ -14,11 +14,12 @@ enum Fault {
     InputShorterThanTag,
     ShortTag,
     LongTag,
+    PartialBlock,
 }
 
 use Fault::*;
 
-const FAULTS: [Fault; 7] = [
+const FAULTS: [Fault; 8] = [
     NoNonce,
     ShortNonce,
     LongNonce,
@@ -26,6 +27,7 @@ const FAULTS: [Fault; 7] = [
     InputShorterThanTag,
     ShortTag,
     LongTag,
+    PartialBlock,
 ];
 
 impl Fault {
@@ -34,10 +36,18 @@ impl Fault {
         let opens = call.direction == Direction::Open;
         let checks_detached_tag = opens && !call.tag.is_empty();
         let tag_size = call.case.tag.len();
+        let algorithm = call.subject.algorithm;
+        let (least, most) = algorithm.nonce_sizes().into_inner();
         match (self, call.form) {
-            (NoNonce, _) => call.nonce.clear(),
-            (ShortNonce, _) => drop(call.nonce.pop()),
-            (LongNonce, _) => call.nonce.push(0),
+            (NoNonce, _) if least > 0 => call.nonce.clear(),
+            (ShortNonce, _) if least > 0 => call.nonce.truncate(least - 1),
+            (LongNonce, _) if most < usize::MAX => call.nonce.resize(most + 1, 0),
+            (PartialBlock, _) if algorithm.block_size() > 1 || algorithm.expands() && opens => {
+                // Half a unit, which for COBRA is a whole block.
+                let half = algorithm.ciphertext_len(1).max(algorithm.block_size()) / 2;
+                call.input.extend(vec![0; half]);
+                call.output.extend(vec![0; half]);
+            }
             (ShortOutput, Form::Attached) => return call.output.pop().is_some(),
             (ShortOutput, Form::AttachedInPlace) if !opens => drop(call.output.pop()),
             (InputShorterThanTag, Form::Attached) if opens => call.input.truncate(tag_size - 1),
@@ -59,6 +69,7 @@ impl Fault {
                 NoNonce | ShortNonce | LongNonce,
                 Err(Error::NonceSize { .. })
             ) | (ShortOutput, Err(Error::OutputTooSmall { .. }))
+                | (PartialBlock, Err(Error::PartialBlock { .. }))
                 | (InputShorterThanTag, Err(Error::TooShort { .. }))
                 | (
                     ShortTag | LongTag,

@@ -1,4 +1,4 @@
-//! Sixteen-byte words and the AES round, from FIPS 197.
+//! Sixteen-byte words, the AES round and AES encryption, from FIPS 197.
 
 use std::array;
 
@@ -33,6 +33,40 @@ pub fn round(x: Word) -> Word {
         }
     }
     out
+}
+
+/// AES-128 or AES-256, by the size of its key. Sealing never needs the inverse.
+pub struct Aes(Vec<Word>);
+
+impl Aes {
+    pub fn new(key: &[u8]) -> Aes {
+        let (mut columns, mut constant) = (key.as_chunks::<4>().0.to_vec(), 1);
+        let width = columns.len();
+        for i in width..4 * (width + 7) {
+            let mut column = columns[i - 1];
+            if i % 4 == 0 {
+                column = column.map(|byte| SBOX[usize::from(byte)]);
+            }
+            if i % width == 0 {
+                column.rotate_left(1);
+                column[0] ^= constant;
+                constant = double(constant);
+            }
+            columns.push(array::from_fn(|r| column[r] ^ columns[i - width][r]));
+        }
+        Aes(columns.as_flattened().as_chunks().0.to_vec())
+    }
+
+    /// Blocks are big-endian integers.
+    pub fn encrypt(&self, block: u128) -> u128 {
+        let [first, middle @ .., last] = &self.0[..] else {
+            unreachable!()
+        };
+        let start = xor(block.to_be_bytes(), *first);
+        let x = middle.iter().fold(start, |x, &key| xor(round(x), key));
+        let shifted = array::from_fn(|i| SBOX[usize::from(x[(i + 4 * (i % 4)) % 16])]);
+        u128::from_be_bytes(xor(shifted, *last))
+    }
 }
 
 /// Multiplication by x in AES's field.

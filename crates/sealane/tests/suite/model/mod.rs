@@ -4,9 +4,10 @@
 //! `tests/vectors/`.
 
 mod aegis;
-mod aes;
+pub mod aes;
 mod aether;
 mod hiae;
+pub mod modes;
 mod rocca;
 
 use sealane_checks::Case;
@@ -47,6 +48,27 @@ pub static MODELS: &[Model] = &[
     Model { name: "rocca-s", rate: 32, stride: 128, seal: rocca::seal_s },
     Model { name: "aether", rate: 48, stride: 192, seal: aether::seal },
     Model { name: "aether-committed", rate: 48, stride: 192, seal: aether::seal_committed },
+    Model { name: "aes-128-ecb", rate: 16, stride: 512, seal: modes::baseline::ecb },
+    Model { name: "aes-256-ecb", rate: 16, stride: 512, seal: modes::baseline::ecb },
+    Model { name: "aes-128-ctr", rate: 16, stride: 512, seal: modes::baseline::ctr },
+    Model { name: "aes-256-ctr", rate: 16, stride: 512, seal: modes::baseline::ctr },
+    Model { name: "aes-128-cbc", rate: 16, stride: 512, seal: modes::baseline::cbc },
+    Model { name: "aes-256-cbc", rate: 16, stride: 512, seal: modes::baseline::cbc },
+    Model { name: "aes-128-gcm", rate: 16, stride: 512, seal: modes::gcm::seal },
+    Model { name: "aes-256-gcm", rate: 16, stride: 512, seal: modes::gcm::seal },
+    Model { name: "aes-128-ccm", rate: 16, stride: 512, seal: modes::ccm::seal },
+    Model { name: "aes-256-ccm", rate: 16, stride: 512, seal: modes::ccm::seal },
+    Model { name: "aes-128-ocb3", rate: 16, stride: 512, seal: modes::ocb3::seal },
+    Model { name: "aes-256-ocb3", rate: 16, stride: 512, seal: modes::ocb3::seal },
+    Model { name: "aes-128-otr", rate: 32, stride: 1024, seal: modes::otr::seal },
+    Model { name: "aes-128-cloc", rate: 16, stride: 512, seal: modes::cloc_silc::cloc },
+    Model { name: "aes-128-silc", rate: 16, stride: 512, seal: modes::cloc_silc::silc },
+    Model { name: "aes-128-jambu", rate: 16, stride: 256, seal: modes::jambu::seal },
+    Model { name: "aes-128-cobra", rate: 32, stride: 1024, seal: modes::cobra::seal },
+    Model { name: "aes-128-mcoe-g", rate: 16, stride: 256, seal: modes::mcoe_g::seal },
+    Model { name: "aes-128-copa", rate: 16, stride: 512, seal: modes::copa::seal },
+    Model { name: "aes-128-poet", rate: 16, stride: 512, seal: modes::poet::seal },
+    Model { name: "aes-128-julius", rate: 16, stride: 512, seal: modes::julius::seal },
 ];
 
 impl Model {
