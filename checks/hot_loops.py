@@ -1,7 +1,8 @@
 """Checks the machine code of the vector kernels. Usage: hot_loops.py x86|arm BINARY
 
-On both, no kernel's loop may call anything, and no intrinsic or vector operation may be left as a
-function. On Arm, HiAE's loops must meet the paper's instruction count, and llvm-mca estimates them.
+On both, no kernel's loop may call anything but the verdict of a padded mode, and no intrinsic or
+vector operation may be left as a function. On Arm, HiAE's loops must meet the paper's instruction
+count, and llvm-mca estimates them.
 """
 
 import re
@@ -19,6 +20,8 @@ INTRINSIC = re.compile(r"core::core_arch::(?!.*(xgetbv|cpuid))")
 VECTOR_OPERATION = re.compile(r"<(Xmm|Ymm|Zmm|Vector|Pair)\b.* as (Lanes|OneLane|core::ops::bit)")
 # The kernels that walk over the data of one-lane HiAE. Those of its paper form may share their code.
 HIAE = re.compile(r"(Group|Advance)<Hiae<X1(, true)?>, ")
+# Opening a padded mode ends in a loop over lengths that calls out for each verdict, on purpose.
+PADDED_OPEN = re.compile(r"Program<(Cobra|Copa|Julius), Decrypt>")
 # The paper's five XORs a block, and fewer with EOR3.
 MOST_XORS = {"neon": 5, "neonsha3": 4}
 
@@ -64,6 +67,11 @@ def hiae_faults(loop: Loop, backend: str) -> Iterator[str]:
 def call_faults(loop: Loop) -> Iterator[str]:
     if count(loop, *CALLS):
         yield f"the loop at {loop[0].address:#x} makes a call"
+
+
+def is_verdict_loop(loop: Loop, kernel_name: str) -> bool:
+    has_aes = any("aes" in instruction.mnemonic for instruction in loop)
+    return bool(PADDED_OPEN.match(kernel_name)) and count(loop, *CALLS) == 1 and not has_aes
 
 
 def estimate_cycles(loop: Loop) -> float:
@@ -114,7 +122,7 @@ def check_hiae(kernel: Function, backend: str, name: str) -> Iterator[str]:
 
 
 def check_kernel(kernel: Function, arch: str, backend: str, name: str) -> Iterator[str]:
-    loops = list(kernel.loops())
+    loops = [loop for loop in kernel.loops() if not is_verdict_loop(loop, name)]
     if name.startswith(("Group", "Advance")) and not loops:
         yield "no loop was found"
     for loop in loops:
