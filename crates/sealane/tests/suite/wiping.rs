@@ -34,10 +34,12 @@ fn differ<T>(a: &[u8], b: &[u8]) -> bool {
 
 /// Two values with different secrets must differ while they live, and not once they are dropped.
 fn assert_wiped<T>(t: &mut Fixture, make: impl Fn(&Case, Cipher) -> T) {
-    let [[alive_a, dead_a], [alive_b, dead_b]] = [(); 2].map(|()| {
+    let [[alive_a, dead_a], [alive_b, dead_b]] = [0x5a, 0xa5].map(|key_byte| {
         // Both lengths stop just short of a row's end, which leaves the most input pending.
         let len = 3 * t.corpus.model.rate - 1;
-        let case = Case::unsealed(t.subject.algorithm, &mut t.rng, len, len);
+        let mut case = Case::unsealed(t.subject.algorithm, &mut t.rng, len, len);
+        // Random keys could share a byte, and so break the one run that counts.
+        case.key.fill(key_byte);
         snapshots(make(&case, t.cipher(&case.key, case.tag.len()).unwrap()))
     });
     let name = std::any::type_name::<T>();
