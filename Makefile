@@ -54,9 +54,11 @@ build-arm:
 emulate = SEALANE_EXPECT_BACKEND=$(3) $(1) --config 'target."cfg(all())".runner="$(2)"' \
 	-- -q "::is_chosen $(if $(filter all,$(4)),::$(3)::,$(addprefix ::$(3)::,$(4)))"
 # Emulation is slow. These reach every kernel; `EMULATED=all` runs the whole suite instead.
-EMULATED ?= single::known_answers single::every_form batch::known_answers batch::ragged batch::equal
+EMULATED ?= single::known_answers single::every_form batch::known_answers batch::ragged batch::equal \
+	keyless::known_answers keyless::every_length
 # `make test` cannot run the Arm backends, so they get these as well.
-EMULATED_ARM = $(EMULATED) single::every_length forgery::every_input guard::batches guard::single_calls wiping::
+EMULATED_ARM = $(EMULATED) single::every_length forgery::every_input guard::batches guard::single_calls wiping:: \
+	keyless::ragged guard::keyless
 
 # No AES; no AVX; no VAES.
 emulated-x86: build

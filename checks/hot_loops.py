@@ -2,7 +2,7 @@
 
 On both, no kernel's loop may call anything but the verdict of a padded mode, and no intrinsic or
 vector operation may be left as a function. On Arm, HiAE's loops must meet the paper's instruction
-count, and llvm-mca estimates them.
+count, and llvm-mca estimates them. Areion must have the form there that needs almost no XORs.
 """
 
 import re
@@ -24,6 +24,10 @@ HIAE = re.compile(r"(Group|Advance)<Hiae<X1(, true)?>, ")
 PADDED_OPEN = re.compile(r"Program<(Cobra|Copa|Julius), Decrypt>")
 # The paper's five XORs a block, and fewer with EOR3.
 MOST_XORS = {"neon": 5, "neonsha3": 4}
+# The forward permutations, of one state or of four.
+AREION = re.compile(r"AtWidth<MapRows<Areion(256|512), .*?(Many<Vector<\w+>, 4>)?>$")
+# For each state: the S-box layers, which have an AESMC each, and the XORs.
+AREION_COUNTS = {"256": (20, 1), "512": (45, 2)}
 
 
 def count(loop: Loop, *mnemonics: str) -> int:
@@ -121,6 +125,25 @@ def check_hiae(kernel: Function, backend: str, name: str) -> Iterator[str]:
         assert_caught(faults, sorted(loop, key=lambda i: i.mnemonic), "pairs")
 
 
+def check_areion(kernel: Function, backend: str, size: str, states: int) -> Iterator[str]:
+    layers, xors = AREION_COUNTS[size]
+
+    def faults(code: Loop) -> Iterator[str]:
+        if count(code, "eor", "eor3") > xors * states:
+            yield f"{count(code, 'eor', 'eor3')} XORs for {states} states"
+        # With more states, the rounds may stay a loop.
+        if states == 1 and {count(code, "aese"), count(code, "aesmc")} != {layers}:
+            yield f"{count(code, 'aese')} AESE and {count(code, 'aesmc')} AESMC"
+
+    code = kernel.code
+    yield from faults(code)
+    assert_caught(faults, code + [Instruction("eor", "v0.16b")] * 9, "XORs")
+    if states == 1:
+        assert_caught(faults, [*code, Instruction("aese", "v0.16b, v1.16b")], "AESE")
+        figures = ", ".join(f"{count(code, name)} {name}" for name in ("aese", "aesmc", "eor"))
+        print(f"{backend} Areion-{size}: {figures}, {fused_pairs(code)} adjacent pairs")
+
+
 def check_kernel(kernel: Function, arch: str, backend: str, name: str) -> Iterator[str]:
     loops = [loop for loop in kernel.loops() if not is_verdict_loop(loop, name)]
     if name.startswith(("Group", "Advance")) and not loops:
@@ -130,22 +153,29 @@ def check_kernel(kernel: Function, arch: str, backend: str, name: str) -> Iterat
         assert_caught(call_faults, [*loop, Instruction("bl", "0x0")], "call")
     if arch == "arm" and HIAE.match(name):
         yield from check_hiae(kernel, backend, name)
+    if arch == "arm" and (areion := AREION.match(name)):
+        yield from check_areion(kernel, backend, areion[1], 4 if areion[2] else 1)
 
 
 def main(arch: str, binary: str) -> int:
-    faults, backends, kernels = [], set(), 0
+    faults, backends, kernels, areion_kernels = [], set(), 0, 0
     for function in sorted(functions(binary), key=lambda function: function.name):
         if kernel := KERNEL.fullmatch(function.name):
             backend = kernel[1].lower().replace("_", "")
             if HIAE.match(kernel[2]):
                 backends.add(backend)
             kernels += 1
+            areion_kernels += bool(AREION.match(kernel[2]))
             found = check_kernel(function, arch, backend, kernel[2])
             faults += [f"{function.name}: {fault}" for fault in found]
         elif INTRINSIC.match(function.name) or VECTOR_OPERATION.match(function.name):
             faults.append(f"{function.name} was not inlined")
     if backends != BACKENDS[arch]:
         faults.append(f"found HiAE for {sorted(backends)}, not {sorted(BACKENDS[arch])}")
+    if arch == "arm" and areion_kernels != 8:
+        faults.append(
+            f"found {areion_kernels} Areion kernels, not 2 sizes by 2 widths by 2 backends"
+        )
     for fault in faults:
         print(f"FAILED {fault}")
     print(f"{arch}: {kernels} kernels, {len(faults)} faults")

@@ -22,8 +22,12 @@ pub enum Cipher {
 }
 
 impl Subject {
-    /// Every catalogue entry on every backend that this CPU runs.
+    /// Every catalogue entry that has a key, on every backend that this CPU runs.
     pub fn all() -> impl Iterator<Item = Subject> {
+        Self::of_any_kind().filter(|subject| !subject.is_keyless())
+    }
+
+    fn of_any_kind() -> impl Iterator<Item = Subject> {
         catalogue::all()
             .iter()
             .copied()
@@ -37,7 +41,11 @@ impl Subject {
 
     /// Those whose `ALGORITHM::BACKEND` contains `part`. A check of nothing would pass, so none is a panic.
     pub fn matching(part: &str) -> Vec<Subject> {
-        let found = Vec::from_iter(Self::all().filter(|s| s.to_string().contains(part)));
+        Self::matching_among(Self::all(), part)
+    }
+
+    fn matching_among(subjects: impl Iterator<Item = Subject>, part: &str) -> Vec<Subject> {
+        let found = Vec::from_iter(subjects.filter(|s| s.to_string().contains(part)));
         assert!(
             !found.is_empty(),
             "nothing that this CPU runs matches {part:?}"
@@ -48,6 +56,14 @@ impl Subject {
     /// Those that the program's first argument selects, or `default` if it has none.
     pub fn selected(default: &str) -> Vec<Subject> {
         Self::matching(std::env::args().nth(1).as_deref().unwrap_or(default))
+    }
+
+    /// Like [`Self::selected`], with hashes and permutations too.
+    pub fn selected_of_any_kind() -> Vec<Subject> {
+        Self::matching_among(
+            Self::of_any_kind(),
+            &std::env::args().nth(1).unwrap_or_default(),
+        )
     }
 
     /// Keys the algorithm.
@@ -62,7 +78,7 @@ impl Subject {
                 .with_backend(backend)
                 .with_tag_size(tag_size)
                 .map(Cipher::Mac),
-            Kind::Unauthenticated => Unauthenticated::new(algorithm, key)
+            _ => Unauthenticated::new(algorithm, key)
                 .map(|cipher| Cipher::Unauthenticated(cipher.with_backend(backend))),
         }
     }
@@ -109,11 +125,16 @@ impl Subject {
             Kind::Aead => &Form::WHOLE,
             Kind::Mac => &[Form::Detached],
             Kind::Unauthenticated => &[Form::Detached, Form::DetachedInPlace],
+            Kind::Hash | Kind::Permutation => &[],
         }
     }
 
     /// Fills in the case's ciphertext and tag with a single call.
     pub fn seal(self, mut case: Case) -> Case {
+        if self.is_keyless() {
+            case.ciphertext = self.output(&case.message);
+            return case;
+        }
         let mut call = Call::new(self, &case, Direction::Seal, self.copying_form());
         call.run().expect("a valid case seals");
         let mut sealed = [call.output, call.tag].concat();

@@ -7,6 +7,7 @@ mod batch;
 mod call;
 mod case;
 mod cipher;
+mod keyless;
 
 pub use batch::{Batch, check_every_way, check_rejected, run_batch, share_ciphers};
 pub use call::{Call, Direction, Form, UNWRITTEN};

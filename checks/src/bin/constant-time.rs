@@ -132,7 +132,16 @@ fn run(call: &mut Call) -> Option<Error> {
     }
 }
 
+fn secret_input() -> Vec<u8> {
+    let mut bytes = vec![0; 4096];
+    valgrind::mark_secret(&mut bytes);
+    bytes
+}
+
 fn exercise(subject: Subject) {
+    if subject.is_keyless() {
+        return subject.exercise_keyless(&secret_input());
+    }
     let cases = secret_cases(subject);
     for case in &cases {
         for (direction, form) in subject.calls() {
@@ -175,17 +184,25 @@ fn exercise(subject: Subject) {
     }
 }
 
-/// Each leak uses the library's output, with the key alone secret: the marks must survive the kernel.
-fn planted_leaks_are_caught(subject: Subject) -> bool {
+/// Where there is a key, it alone is secret.
+fn output_of_a_secret(subject: Subject) -> Vec<u8> {
+    if subject.is_keyless() {
+        return subject.output(&secret_input()[..subject.fit(64)]);
+    }
     let mut case = Case::unsealed(subject.algorithm, &mut Rng::with_seed(1), 0, 600);
     valgrind::mark_secret(&mut case.key);
     let mut call = Call::new(subject, &case, Direction::Seal, subject.copying_form());
     call.run().unwrap();
-    let secret = if call.tag.is_empty() {
-        &call.output
+    if call.tag.is_empty() {
+        call.output
     } else {
-        &call.tag
-    };
+        call.tag
+    }
+}
+
+/// Each leak uses the library's output: the marks must survive the kernel.
+fn planted_leaks_are_caught(subject: Subject) -> bool {
+    let secret = output_of_a_secret(subject);
     let table_lookup = || _ = black_box(black_box(&[7_u8; 256])[usize::from(secret[0])]);
     let early_exit = || _ = black_box(secret.iter().position(|&byte| black_box(byte) != 0));
     valgrind::errors(table_lookup) > 0 && valgrind::errors(early_exit) > 0
@@ -198,7 +215,7 @@ fn main() -> ExitCode {
     );
     let planted = std::env::args().any(|argument| argument == "--planted");
     let mut all_passed = true;
-    for subject in Subject::selected("") {
+    for subject in Subject::selected_of_any_kind() {
         let (passed, claim) = match planted {
             true => (
                 planted_leaks_are_caught(subject),

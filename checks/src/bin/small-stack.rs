@@ -8,6 +8,9 @@ use sealane_checks::{Call, Case, Direction, Subject, run_batch};
 const STACK: usize = 256 << 10;
 
 fn exercise(subject: Subject) {
+    if subject.is_keyless() {
+        return subject.exercise_keyless(&[0; 4096]);
+    }
     let mut rng = Rng::with_seed(1);
     let mut case =
         |ad_len, len| subject.seal(Case::unsealed(subject.algorithm, &mut rng, ad_len, len));
@@ -34,7 +37,7 @@ fn exercise(subject: Subject) {
 }
 
 fn main() {
-    for subject in Subject::selected("") {
+    for subject in Subject::selected_of_any_kind() {
         // An overflow aborts the process with the thread's name.
         let builder = thread::Builder::new()
             .name(subject.to_string())

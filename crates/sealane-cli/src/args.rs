@@ -84,6 +84,13 @@ Examples:
         after_help = "Examples:\n  sealane speed\n  SEALANE_BACKEND=portable sealane speed hiae"
     )]
     Speed(Speed),
+    /// Print the Areion digest of each file, or of each line
+    #[command(after_help = "\
+Examples:
+  sealane hash notes.txt
+  sealane hash --lines words.txt
+  sealane hash -a areion512-md-len64 disk.img")]
+    Hash(Hash),
     /// Run one algorithm from standard input to standard output, for test values
     ///
     /// The key is visible to other users of the machine, and a repeated nonce can give it away.
@@ -205,6 +212,22 @@ pub struct Speed {
     pub choice: Choice,
 }
 
+#[derive(Args)]
+pub struct Hash {
+    /// The hash, from `sealane list`
+    #[arg(short, long, value_name = "NAME", default_value = catalogue::AREION512_MD.name())]
+    pub algorithm: String,
+    /// Allow algorithms that are superseded, broken or unanalysed
+    #[arg(long)]
+    pub research: bool,
+    /// Print a digest for each line, without its line end
+    #[arg(long)]
+    pub lines: bool,
+    /// The files to read; - is standard input
+    #[arg(value_name = "FILE", default_value = "-")]
+    pub files: Vec<PathBuf>,
+}
+
 #[derive(Subcommand)]
 pub enum Raw {
     /// Encrypt: write the ciphertext, then the tag
@@ -213,6 +236,20 @@ pub enum Raw {
     Open(RawCipher),
     /// Write the tag of the input
     Mac(RawKeyed),
+    /// Put each block of the input through a permutation
+    Permute(RawPermutation),
+    /// Undo `permute`
+    Unpermute(RawPermutation),
+}
+
+#[derive(Args)]
+pub struct RawPermutation {
+    /// The permutation, from `sealane list`
+    #[arg(short, long, value_name = "NAME")]
+    pub algorithm: String,
+    /// Allow algorithms that are superseded, broken or unanalysed
+    #[arg(long)]
+    pub research: bool,
 }
 
 #[derive(Args)]

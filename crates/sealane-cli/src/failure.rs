@@ -76,6 +76,11 @@ impl Failure {
     }
 
     pub fn report(self) -> ExitCode {
+        ExitCode::from(self.shown().status as u8)
+    }
+
+    /// Prints the message now, and keeps the status.
+    pub fn shown(self) -> Self {
         // Messages quote the command line, which must not be able to steer the terminal.
         let mut text = String::new();
         for character in self.message.chars() {
@@ -89,7 +94,7 @@ impl Failure {
             // With no standard error there is nobody left to tell.
             let _ = writeln!(io::stderr(), "sealane: {text}");
         }
-        ExitCode::from(self.status as u8)
+        Self::new(self.status, "")
     }
 }
 

@@ -33,6 +33,7 @@ fn run(command: Command) -> Result<()> {
         Command::List { json } => command::list(json),
         Command::Backends => command::backends(),
         Command::Speed(args) => command::speed(&args, backend()?),
+        Command::Hash(args) => command::hash(&args, backend()?),
         Command::Raw(operation) => command::raw(&operation, backend()?),
         Command::Completions { shell } => command::completions(shell),
         Command::Man => command::man(),

@@ -3,9 +3,11 @@
 use core::fmt;
 use core::ops::RangeInclusive;
 
-use crate::backend::BLOCK;
-use crate::engine::Kernels;
+use crate::engine::{DIGEST, HashKernels, Kernels, Keyless};
 use crate::{Error, Result};
+
+/// Most algorithms count bits in 64-bit integers.
+pub(crate) const MAX_LEN: u64 = (1 << 61) - 1;
 
 /// One entry of the [catalogue](crate::catalogue). Sizes are in bytes.
 pub struct Algorithm {
@@ -22,8 +24,9 @@ pub struct Algorithm {
     pub(crate) shape: Shape,
     pub(crate) max_message_len: u64,
     pub(crate) max_ad_len: u64,
-    /// `None` for a research algorithm that was not built.
+    /// A row has these or `keyless`, or neither if it is for research and was not built.
     pub(crate) kernels: Option<&'static Kernels>,
+    pub(crate) keyless: Option<&'static Keyless>,
 }
 
 /// How an algorithm constrains the length of its data.
@@ -32,8 +35,9 @@ pub(crate) enum Shape {
     Any,
     /// The length must fit the bytes of a block that the nonce and a flag byte leave.
     BesideNonce,
-    WholeBlocks,
-    /// The ciphertext is padded to a multiple of `unit` bytes, and to no less than `least`.
+    /// A multiple of this power of two.
+    WholeBlocks(usize),
+    /// The ciphertext is padded to a multiple of `unit` bytes, a power of two, and to no less than `least`.
     Padded {
         unit: usize,
         least: usize,
@@ -41,10 +45,15 @@ pub(crate) enum Shape {
 }
 
 impl Algorithm {
-    /// What rows start from.
+    /// What the rows with a key start from.
     pub(crate) const fn aead(status: Status, kernels: &'static Kernels) -> Self {
-        /// Most algorithms count bits in 64-bit integers.
-        const MAX_LEN: u64 = (1 << 61) - 1;
+        Self {
+            kernels: status.gate(kernels),
+            ..Self::blank(status)
+        }
+    }
+
+    pub(crate) const fn blank(status: Status) -> Self {
         Self {
             name: "",
             kind: Kind::Aead,
@@ -57,7 +66,8 @@ impl Algorithm {
             shape: Shape::Any,
             max_message_len: MAX_LEN,
             max_ad_len: MAX_LEN,
-            kernels: status.gate(kernels),
+            kernels: None,
+            keyless: None,
         }
     }
 
@@ -81,7 +91,7 @@ impl Algorithm {
         self.summary
     }
 
-    /// The size of its key.
+    /// The size of its key, which for a hash or a permutation is 0.
     pub fn key_size(&self) -> usize {
         self.key_size
     }
@@ -99,10 +109,12 @@ impl Algorithm {
         least..=most
     }
 
-    /// What the length of a plaintext must be a multiple of: 16 for ECB and CBC, else 1.
+    /// What the length of an input must be a multiple of: 16 for ECB and CBC, 32 or 64 for a
+    /// permutation or a hash with no padding, and else 1.
+    #[inline]
     pub fn block_size(&self) -> usize {
         match self.shape {
-            Shape::WholeBlocks => BLOCK,
+            Shape::WholeBlocks(size) => size,
             _ => 1,
         }
     }
@@ -128,7 +140,21 @@ impl Algorithm {
         self.tag_sizes
     }
 
-    /// The longest message with the usual nonce; for a MAC, the longest data.
+    /// The size of its digest, or 0 if it is not a hash.
+    pub fn digest_size(&self) -> usize {
+        if self.kind == Kind::Hash { DIGEST } else { 0 }
+    }
+
+    /// The shortest input: a block for a hash with no padding, and else 0.
+    #[inline]
+    pub fn min_message_len(&self) -> usize {
+        match (self.kind, self.shape) {
+            (Kind::Hash, Shape::WholeBlocks(size)) => size,
+            _ => 0,
+        }
+    }
+
+    /// The longest message with the usual nonce; for a MAC or a hash, the longest data.
     pub fn max_message_len(&self) -> u64 {
         self.max_message_len
     }
@@ -141,14 +167,24 @@ impl Algorithm {
     /// Whether it takes its input in pieces.
     pub fn can_stream(&self) -> bool {
         self.kernels.is_some_and(|kernels| kernels.stages.is_some())
+            || matches!(self.keyless, Some(Keyless::Hash(HashKernels::Chained(_))))
     }
 
+    /// Why it has no kernels of this kind.
+    pub(crate) fn refusal(&'static self, wanted: Kind) -> Error {
+        match self {
+            algorithm if self.kind == wanted => Error::Research(algorithm),
+            algorithm => Error::WrongKind { algorithm, wanted },
+        }
+    }
+
+    #[inline]
     pub(crate) fn check_blocks(&self, actual: usize, is_ciphertext: bool) -> Result<()> {
         let size = match self.shape {
             Shape::Padded { unit, .. } if is_ciphertext => unit,
             _ => self.block_size(),
         };
-        if !actual.is_multiple_of(size) {
+        if actual & (size - 1) != 0 {
             return Err(Error::PartialBlock { size, actual });
         }
         Ok(())
@@ -208,6 +244,10 @@ pub enum Kind {
     Mac,
     /// Only encrypts: see [`hazmat`](crate::hazmat).
     Unauthenticated,
+    /// Has no key, and gives a digest: see [`Hash`](struct@crate::Hash).
+    Hash,
+    /// Has no key, and can be undone: see [`Permutation`](crate::hazmat::Permutation).
+    Permutation,
 }
 
 impl Kind {
@@ -217,6 +257,8 @@ impl Kind {
             Self::Aead => "aead",
             Self::Mac => "mac",
             Self::Unauthenticated => "unauthenticated",
+            Self::Hash => "hash",
+            Self::Permutation => "permutation",
         }
     }
 
@@ -225,6 +267,8 @@ impl Kind {
             Self::Aead => "an authenticated cipher",
             Self::Mac => "a MAC",
             Self::Unauthenticated => "an unauthenticated cipher",
+            Self::Hash => "a hash",
+            Self::Permutation => "a permutation",
         }
     }
 }

@@ -57,7 +57,10 @@ pub enum Error {
     #[error("the output needs {needed} bytes, and the buffer has {actual}")]
     OutputTooSmall { needed: usize, actual: usize },
 
-    #[error("{algorithm} takes messages of at most {limit} bytes")]
+    #[error(
+        "{algorithm} takes messages of at most {limit} bytes{}",
+        for_longer(algorithm)
+    )]
     MessageTooLong {
         algorithm: &'static Algorithm,
         limit: u64,
@@ -65,6 +68,16 @@ pub enum Error {
 
     #[error("the input must be whole blocks of {size} bytes, and it has {actual}")]
     PartialBlock { size: usize, actual: usize },
+
+    /// A hash with no padding got an input of another size.
+    #[error("{algorithm} takes {} {} bytes, not {actual}", multiples(algorithm), algorithm.block_size())]
+    InputSize {
+        algorithm: &'static Algorithm,
+        actual: u64,
+    },
+
+    #[error("{inputs} inputs need room for as many digests, not {digests}")]
+    DigestCount { inputs: usize, digests: usize },
 
     #[error("{algorithm} pads its ciphertext, so its tag cannot be detached")]
     CannotDetach { algorithm: &'static Algorithm },
@@ -109,6 +122,22 @@ pub enum Error {
 
     #[error("the operating system gave no random bytes")]
     Random,
+}
+
+/// Goes by name, since naming a row would link its kernels.
+fn for_longer(algorithm: &Algorithm) -> &'static str {
+    match algorithm.name() {
+        "areion512-md" => "; areion512-md-len64 takes longer ones",
+        _ => "",
+    }
+}
+
+fn multiples(algorithm: &Algorithm) -> &'static str {
+    if algorithm.max_message_len() == algorithm.block_size() as u64 {
+        "exactly"
+    } else {
+        "a positive multiple of"
+    }
 }
 
 /// Prints as "a to b".

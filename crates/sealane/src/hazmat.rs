@@ -1,11 +1,12 @@
 //! Pieces that do not authenticate. They are easy to misuse, and most programs need none of them.
 
 use crate::instance::{Instance, settings};
+pub use crate::permutation::Permutation;
 use crate::{Aead, Algorithm, DecryptJob, EncryptJob, Error, InOut, Kind, Nonce, Result};
 
 /// Fills `output` with the cipher's keystream: the ciphertext of as many zeros.
 ///
-/// The algorithms that [can stream](Algorithm::can_stream) have one.
+/// The ciphers that [can stream](Algorithm::can_stream) have one.
 /// This uses up the nonce. XORing the keystream with data does not give that data's ciphertext,
 /// since these ciphers feed the plaintext back.
 pub fn keystream(cipher: &Aead, nonce: Nonce<'_>, output: &mut [u8]) -> Result<()> {

@@ -47,10 +47,8 @@ impl Screen {
 
 impl Instance {
     pub(crate) fn new(algorithm: &'static Algorithm, wanted: Kind, key: &[u8]) -> Result<Self> {
-        let kernels = algorithm.kernels.ok_or(Error::Research(algorithm))?;
-        if algorithm.kind != wanted {
-            return Err(Error::WrongKind { algorithm, wanted });
-        }
+        let kernels = algorithm.kernels.filter(|_| algorithm.kind == wanted);
+        let kernels = kernels.ok_or_else(|| algorithm.refusal(wanted))?;
         if key.len() != algorithm.key_size {
             return Err(Error::KeySize {
                 algorithm,

@@ -19,6 +19,7 @@
 //! | process many messages, several times faster | [`encrypt_batch`], [`decrypt_batch`] |
 //! | encrypt a message that arrives in pieces | [`Aead::encryptor`] |
 //! | authenticate without encrypting | [`Mac`] |
+//! | hash short inputs, above all many at once | [`Hash`](struct@Hash) |
 //! | choose an algorithm by name | [`catalogue::find`] |
 //! | encrypt files and long streams | the `sealane-file` crate |
 //!
@@ -45,6 +46,7 @@ extern crate std;
 mod aead;
 mod aes;
 mod algorithm;
+mod areion;
 mod backend;
 mod backend_choice;
 mod batch;
@@ -52,12 +54,14 @@ pub mod catalogue;
 mod cipher;
 mod engine;
 mod error;
+mod hash;
 pub mod hazmat;
 mod incremental;
 mod instance;
 mod job;
 mod mac;
 mod mode;
+mod permutation;
 mod random_nonce;
 mod unroll;
 mod values;
@@ -66,7 +70,9 @@ pub use aead::Aead;
 pub use algorithm::{Algorithm, Kind, Status};
 pub use backend::{Backend, InOut};
 pub use batch::{DecryptJob, EncryptJob, decrypt_batch, encrypt_batch};
+pub use engine::Digest;
 pub use error::{Error, Result};
+pub use hash::{Hash, HashStream};
 pub use incremental::{Encryptor, MacStream};
 pub use mac::Mac;
 pub use values::{AeadKey, MacKey, Nonce, Tag};

@@ -10,6 +10,7 @@ use std::hint::black_box;
 use std::process::ExitCode;
 
 use fastrand::Rng;
+use sealane::Kind;
 use sealane_checks::{Batch, Call, Case, Direction, Form, Subject};
 
 use snapshot::Snapshot;
@@ -178,6 +179,31 @@ fn keying(subject: Subject) -> Traces {
     })
 }
 
+/// The inputs of a hash or a permutation may be secret too, as in a hash chain.
+fn keyless_calls(subject: Subject) -> Traces {
+    let mut worst = Traces::new();
+    let lengths = LENGTHS.map(|(_, len)| (0, subject.fit(len)));
+    for lengths in lengths.chunks(1).chain([&lengths[..], &[lengths[2]; 20]]) {
+        let scenario = |cases: &[Case]| {
+            let inputs = Vec::from_iter(cases.iter().map(|case| &case.message[..]));
+            if subject.algorithm.kind() == Kind::Permutation {
+                let (permutation, mut blocks) = (subject.permutation(), inputs.concat());
+                return Snapshot::after(&mut || {
+                    _ = black_box(permutation.permute(&mut blocks));
+                    _ = black_box(permutation.unpermute(&mut blocks));
+                });
+            }
+            let (hash, mut digests) = (subject.hash(), vec![[0; 32]; inputs.len()]);
+            Snapshot::after(&mut || match inputs[..] {
+                [only] => _ = black_box(hash.digest(only)),
+                _ => _ = black_box(hash.digest_batch(&inputs, &mut digests)),
+            })
+        };
+        merge(&mut worst, traces(subject, lengths, false, &scenario));
+    }
+    worst
+}
+
 /// Leaves a key, and something made of it, on the stack and in a vector register.
 fn planted(subject: Subject) -> Traces {
     traces(subject, &LENGTHS[..1], false, &|cases| {
@@ -213,9 +239,14 @@ fn main() -> ExitCode {
     assert!(control.keys().any(|&(place, _)| place == "registers"));
 
     let mut all_passed = true;
-    for subject in Subject::selected("") {
-        let whole = single_calls(subject, |form| Form::WHOLE.contains(form));
-        for (name, traces) in [("single calls", whole), ("batches", batches(subject))] {
+    for subject in Subject::selected_of_any_kind() {
+        let promised = if subject.is_keyless() {
+            vec![("whole calls", keyless_calls(subject))]
+        } else {
+            let whole = single_calls(subject, |form| Form::WHOLE.contains(form));
+            vec![("single calls", whole), ("batches", batches(subject))]
+        };
+        for (name, traces) in promised {
             let passed = is_acceptable(subject, &traces);
             println!(
                 "{subject}: {name} leave {} ... {}",
@@ -223,6 +254,9 @@ fn main() -> ExitCode {
                 if passed { "ok" } else { "FAILED" }
             );
             all_passed &= passed;
+        }
+        if subject.is_keyless() {
+            continue;
         }
         // Rust leaves the old copy of a value that it moves, so these are reported and not promised.
         let incremental = single_calls(subject, |form| !Form::WHOLE.contains(form));

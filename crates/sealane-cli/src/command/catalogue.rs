@@ -79,22 +79,34 @@ fn describe(algorithm: &Algorithm) -> serde_json::Value {
         "block_size": algorithm.block_size(),
         "expands": algorithm.expands(),
         "tag_sizes": algorithm.tag_sizes(),
+        "digest_size": algorithm.digest_size(),
         "files": encrypts_files(algorithm),
         "summary": algorithm.summary(),
     })
 }
 
+pub(super) fn find(name: &str, research: bool) -> Result<&'static Algorithm> {
+    let find = if research {
+        catalogue::find_research
+    } else {
+        catalogue::find
+    };
+    find(name).map_err(|error| match error {
+        Error::UnknownAlgorithm => Failure::from(error).about(name),
+        _ => Failure::from(error),
+    })
+}
+
 impl Choice {
     pub(super) fn find(&self, name: &str) -> Result<&'static Algorithm> {
-        let find = if self.research {
-            catalogue::find_research
-        } else {
-            catalogue::find
-        };
-        find(name).map_err(|error| match error {
-            Error::UnknownAlgorithm => Failure::from(error).about(name),
-            _ => Failure::from(error),
-        })
+        find(name, self.research)
+    }
+
+    pub(super) fn require_no_tag(&self, algorithm: &Algorithm) -> Result<()> {
+        if self.tag_size.is_some_and(|size| size > 0) {
+            return Err(Failure::usage(format!("{algorithm} has no tag")));
+        }
+        Ok(())
     }
 
     pub(super) fn aead(
@@ -114,9 +126,7 @@ impl Choice {
         key: &[u8],
         backend: Backend,
     ) -> Result<Unauthenticated> {
-        if self.tag_size.is_some_and(|size| size > 0) {
-            return Err(Failure::usage(format!("{algorithm} has no tag")));
-        }
+        self.require_no_tag(algorithm)?;
         Ok(Unauthenticated::new(algorithm, key)?.with_backend(backend))
     }
 

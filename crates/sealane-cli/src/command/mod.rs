@@ -3,6 +3,7 @@
 mod catalogue;
 mod decrypt;
 mod encrypt;
+mod hash;
 mod info;
 mod manual;
 mod raw;
@@ -11,6 +12,7 @@ mod speed;
 pub use catalogue::{backends, list};
 pub use decrypt::{decrypt, verify};
 pub use encrypt::{encrypt, keygen};
+pub use hash::hash;
 pub use info::info;
 pub use manual::{completions, man};
 pub use raw::raw;

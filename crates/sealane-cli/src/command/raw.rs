@@ -1,23 +1,27 @@
 //! `raw`: one algorithm, with the key and nonce on the command line.
 
-use crate::args::{Raw, RawCipher, RawKeyed};
+use super::catalogue::find;
+use crate::args::{Raw, RawCipher, RawKeyed, RawPermutation};
 use crate::failure::{Failure, Result};
 use crate::files::{Content, Input, Output};
+use sealane::hazmat::Permutation;
 use sealane::{Algorithm, Backend, InOut, Kind, Mac, Nonce, Tag};
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{Read, Write};
 use std::ops::RangeInclusive;
 use zeroize::Zeroizing;
 
 pub fn raw(operation: &Raw, backend: Backend) -> Result<()> {
     let input = Input::open(None)?;
     let content = match operation {
-        Raw::Open(_) => Content::Plaintext,
-        Raw::Seal(_) | Raw::Mac(_) => Content::Ciphertext,
+        Raw::Open(_) | Raw::Unpermute(_) => Content::Plaintext,
+        Raw::Seal(_) | Raw::Mac(_) | Raw::Permute(_) => Content::Ciphertext,
     };
     let output = Output::stdout(content, &[&input.protected])?;
     let bytes = match operation {
         Raw::Seal(args) | Raw::Open(args) => cipher(args, content, &input, backend)?,
         Raw::Mac(args) => mac(args, &input, backend)?.as_bytes().to_vec(),
+        Raw::Permute(args) => permute(args, Permutation::permute, &input, backend)?,
+        Raw::Unpermute(args) => permute(args, Permutation::unpermute, &input, backend)?,
     };
     let written = output.file().write_all(&bytes);
     written.map_err(Failure::on_stdout)
@@ -33,6 +37,12 @@ struct Keyed {
 impl Keyed {
     fn parse(args: &RawKeyed) -> Result<Self> {
         let algorithm = args.choice.find(&args.algorithm)?;
+        if algorithm.key_size() == 0 {
+            let kind = algorithm.kind();
+            return Err(Failure::usage(format!(
+                "{algorithm} is a {kind}, and takes no key"
+            )));
+        }
         let sized = |option, text, sizes: RangeInclusive<usize>| {
             let bytes = unhex(option, text)?;
             let found = bytes.len();
@@ -120,17 +130,20 @@ fn mac(args: &RawKeyed, input: &Input, backend: Backend) -> Result<Tag> {
 
 fn stream_tag(mac: &Mac, nonce: Nonce, input: &Input) -> Result<Tag> {
     let mut stream = mac.stream(nonce)?;
-    let mut reader = BufReader::with_capacity(1 << 18, &input.file);
-    loop {
-        let piece = reader.fill_buf();
-        let piece = piece.map_err(|error| Failure::reading(&input.name, error))?;
-        let len = piece.len();
-        if len == 0 {
-            return Ok(stream.finish());
-        }
-        stream.update(piece)?;
-        reader.consume(len);
-    }
+    input.for_each_piece(|piece| Ok(stream.update(piece)?))?;
+    Ok(stream.finish())
+}
+
+fn permute(
+    args: &RawPermutation,
+    call: fn(&Permutation, &mut [u8]) -> sealane::Result<()>,
+    input: &Input,
+    backend: Backend,
+) -> Result<Vec<u8>> {
+    let permutation = Permutation::new(find(&args.algorithm, args.research)?)?;
+    let mut blocks = read_all(input)?;
+    call(&permutation.with_backend(backend), &mut blocks).map_err(Failure::other)?;
+    Ok(blocks)
 }
 
 fn read_all(input: &Input) -> Result<Vec<u8>> {

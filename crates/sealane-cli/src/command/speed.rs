@@ -3,10 +3,10 @@
 use super::print_line;
 use crate::args::{Choice, Speed};
 use crate::failure::{Failure, Result};
-use sealane::hazmat::Unauthenticated;
+use sealane::hazmat::{Permutation, Unauthenticated};
 use sealane::{
-    Aead, Algorithm, Backend, DecryptJob, EncryptJob, InOut, Kind, Mac, Nonce, Status, Tag,
-    catalogue, decrypt_batch, encrypt_batch,
+    Aead, Algorithm, Backend, DecryptJob, Digest, EncryptJob, Hash, InOut, Kind, Mac, Nonce,
+    Status, Tag, catalogue, decrypt_batch, encrypt_batch,
 };
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -25,14 +25,18 @@ pub fn speed(args: &Speed, backend: Backend) -> Result<()> {
     });
     let subjects: Vec<_> = subjects.collect::<Result<_>>()?;
     print_line(format!(
-        "Gbit/s on one core, backend {backend}. For a MAC, seal makes a tag and open checks it.\n"
+        "Gbit/s on one core, backend {backend}. For a MAC, seal makes a tag and open checks it.\n\
+         For a hash, seal is hashing. For a permutation, open is the inverse.\n"
     ))?;
     let titles = ["seal", "seal batch", "open", "open batch"];
     print_row("algorithm", "status", "bytes", titles.map(String::from))?;
     for (algorithm, keyed) in subjects {
-        for size in SIZES {
+        let limit = algorithm.max_message_len().try_into().unwrap_or(usize::MAX);
+        let mut sizes = SIZES.map(|size| size.min(limit)).to_vec();
+        sizes.dedup();
+        for size in sizes {
             let rates = keyed.measure(algorithm, size)?;
-            let cells = rates.map(|rate| format!("{rate:.2}"));
+            let cells = rates.iter().map(|rate| format!("{rate:.2}"));
             let status = algorithm.status().name();
             print_row(algorithm.name(), status, &size.to_string(), cells)?;
         }
@@ -40,8 +44,13 @@ pub fn speed(args: &Speed, backend: Backend) -> Result<()> {
     Ok(())
 }
 
-fn print_row(name: &str, status: &str, size: &str, cells: [String; 4]) -> Result<()> {
-    let cells = cells.map(|cell| format!("{cell:>12}")).concat();
+fn print_row(
+    name: &str,
+    status: &str,
+    size: &str,
+    cells: impl IntoIterator<Item = String>,
+) -> Result<()> {
+    let cells = String::from_iter(cells.into_iter().map(|cell| format!("{cell:>12}")));
     print_line(format!("{name:18} {status:9} {size:>6}{cells}"))
 }
 
@@ -68,22 +77,31 @@ enum Keyed {
     Aead(Box<Aead>),
     Mac(Box<Mac>),
     Unauthenticated(Box<Unauthenticated>),
+    Hash(Hash),
+    Permutation(Permutation),
 }
 
 type Measured<T> = std::result::Result<T, sealane::Error>;
 
-/// Gbit/s for seal, seal batch, open and open batch.
-type Rates = [f64; 4];
+/// Gbit/s for seal, seal batch, open and open batch. A hash has the first two.
+type Rates = Vec<f64>;
 
 impl Keyed {
     fn new(algorithm: &'static Algorithm, choice: &Choice, backend: Backend) -> Result<Self> {
         let key = vec![0x5e; algorithm.key_size()];
+        if key.is_empty() {
+            choice.require_no_tag(algorithm)?;
+        }
         Ok(match algorithm.kind() {
             Kind::Mac => Self::Mac(choice.mac(algorithm, &key, backend)?.into()),
             Kind::Unauthenticated => {
                 Self::Unauthenticated(choice.unauthenticated(algorithm, &key, backend)?.into())
             }
-            _ => Self::Aead(choice.aead(algorithm, &key, backend)?.into()),
+            Kind::Hash => Self::Hash(Hash::new(algorithm)?.with_backend(backend)),
+            Kind::Permutation => {
+                Self::Permutation(Permutation::new(algorithm)?.with_backend(backend))
+            }
+            Kind::Aead => Self::Aead(choice.aead(algorithm, &key, backend)?.into()),
         })
     }
 
@@ -99,6 +117,8 @@ impl Keyed {
             Self::Aead(aead) => load.through_aead(aead),
             Self::Mac(mac) => load.through_mac(mac),
             Self::Unauthenticated(cipher) => load.through_unauthenticated(cipher),
+            Self::Hash(hash) => load.through_hash(hash),
+            Self::Permutation(permutation) => load.through_permutation(permutation),
         }
     }
 }
@@ -148,7 +168,7 @@ impl Load {
                 pairs.map(|((nonce, sealed), out)| DecryptJob::new(aead, nonce, AD, sealed, out));
             decrypt_batch(&mut jobs.collect::<Vec<_>>())
         })?;
-        Ok([seal, seal_batch, open, open_batch])
+        Ok(vec![seal, seal_batch, open, open_batch])
     }
 
     fn through_mac(&self, mac: &Mac) -> Measured<Rates> {
@@ -175,12 +195,12 @@ impl Load {
                 pairs.map(|((nonce, data), tag)| DecryptJob::mac(mac, nonce, data, tag.as_bytes()));
             decrypt_batch(&mut jobs.collect::<Vec<_>>())
         })?;
-        Ok([tag, tag_batch, verify, verify_batch])
+        Ok(vec![tag, tag_batch, verify, verify_batch])
     }
 
     fn through_unauthenticated(&self, cipher: &Unauthenticated) -> Measured<Rates> {
         let mut data = self.plain.clone();
-        Ok([
+        Ok(vec![
             self.rate(|| {
                 self.in_place(&mut data)
                     .try_for_each(|(nonce, data)| cipher.encrypt(nonce, data))
@@ -202,6 +222,27 @@ impl Load {
                 decrypt_batch(&mut jobs.collect::<Vec<_>>())
             })?,
         ])
+    }
+
+    fn through_hash(&self, hash: &Hash) -> Measured<Rates> {
+        let inputs = Vec::from_iter(self.plain.chunks(self.size));
+        let mut digests = vec![Digest::default(); inputs.len()];
+        let one = |input: &&[u8]| hash.digest(input).map(|digest| _ = black_box(digest));
+        Ok(vec![
+            self.rate(|| inputs.iter().try_for_each(one))?,
+            self.rate(|| hash.digest_batch(&inputs, &mut digests))?,
+        ])
+    }
+
+    fn through_permutation(&self, permutation: &Permutation) -> Measured<Rates> {
+        let (mut data, mut rates) = (self.plain.clone(), Vec::new());
+        for call in [Permutation::permute, Permutation::unpermute] {
+            for len in [self.size, data.len()] {
+                let each = |blocks: &mut [u8]| call(permutation, blocks);
+                rates.push(self.rate(|| data.chunks_mut(len).try_for_each(each))?);
+            }
+        }
+        Ok(rates)
     }
 
     fn in_place<'a>(&'a self, data: &'a mut [u8]) -> impl Iterator<Item = (Nonce<'a>, InOut<'a>)> {

@@ -3,7 +3,7 @@
 use super::{Protected, is_dash, quote, unbuffered, widen_pipe};
 use crate::failure::{Failure, Result};
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io::{self, BufRead, BufReader, Seek};
 use std::path::Path;
 
 pub struct Input<'a> {
@@ -43,6 +43,21 @@ impl<'a> Input<'a> {
             name,
             len,
         })
+    }
+
+    /// Passes on all that is left, as it comes.
+    pub fn for_each_piece(&self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let mut reader = BufReader::with_capacity(1 << 18, &self.file);
+        loop {
+            let piece = reader.fill_buf();
+            let piece = piece.map_err(|error| Failure::reading(&self.name, error))?;
+            let len = piece.len();
+            if len == 0 {
+                return Ok(());
+            }
+            take(piece)?;
+            reader.consume(len);
+        }
     }
 
     /// For an error met before there is an output.

@@ -71,7 +71,12 @@ fn speed_measures_every_algorithm_that_is_allowed() {
         let rows = table.lines().filter(|row| row.starts_with(&prefix));
         let cells = rows.flat_map(|row| row.split_whitespace().skip(3));
         let rates = cells.filter(|cell| cell.parse().is_ok_and(f64::is_finite));
-        assert_eq!(rates.count(), 12, "{algorithm}");
+        let expected = match algorithm.kind() {
+            Kind::Hash if algorithm.can_stream() => 6,
+            Kind::Hash => 2,
+            _ => 12,
+        };
+        assert_eq!(rates.count(), expected, "{algorithm}");
     }
     let mut command = dir.command("speed HIAE");
     let output = command.env("SEALANE_BACKEND", "portable").output().unwrap();

@@ -4,6 +4,7 @@ mod catalogue;
 mod errors;
 #[cfg(target_os = "linux")]
 mod faults;
+mod hash;
 mod manual;
 mod round_trip;
 mod sandbox;

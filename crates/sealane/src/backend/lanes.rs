@@ -78,7 +78,6 @@ pub(crate) trait Lanes: Operations + BitXor<Output = Self> + BitAnd<Output = Sel
     }
 
     /// MixColumns alone.
-    #[allow(dead_code, reason = "no algorithm calls it yet")]
     #[cfg_attr(optimized, inline(always))]
     fn mix_columns(self) -> Self {
         let zero = Self::zero(self.isa());

@@ -8,6 +8,7 @@ macro_rules! rows {
     )*};
 }
 
+mod areion;
 mod modes;
 #[cfg(feature = "research")]
 pub mod research;
@@ -15,6 +16,7 @@ pub mod research;
 mod research;
 mod state_update;
 
+pub use areion::*;
 pub use modes::*;
 pub use state_update::*;
 
@@ -22,7 +24,7 @@ use crate::{Algorithm, Error, Result, Status};
 
 /// Every algorithm. Research ones are listed always, but run only with the `research` feature.
 pub fn all() -> &'static [&'static Algorithm] {
-    const FAMILIES: &[&[&Algorithm]] = &[state_update::ALL, modes::ALL];
+    const FAMILIES: &[&[&Algorithm]] = &[state_update::ALL, modes::ALL, areion::ALL];
     static ALL: [&Algorithm; count(FAMILIES)] = flatten(FAMILIES);
     &ALL
 }

@@ -2,6 +2,7 @@
 
 use super::research::*;
 use crate::algorithm::Shape;
+use crate::backend::BLOCK;
 use crate::engine::{Kernels, Mode};
 use crate::mode::{Cbc, Ccm, Ctr, Ecb, Gcm, Ocb};
 use crate::{Algorithm, Kind, Status, Status::Standard};
@@ -50,9 +51,9 @@ const OCB: Algorithm = Algorithm {
     ..mode::<Ocb>(Standard, 12, &[16, 15, 14, 13, 12, 11, 10, 9, 8])
 };
 
-const ECB: Algorithm = baseline::<Ecb>(0, Shape::WholeBlocks);
+const ECB: Algorithm = baseline::<Ecb>(0, Shape::WholeBlocks(BLOCK));
 const CTR: Algorithm = baseline::<Ctr>(16, Shape::Any);
-const CBC: Algorithm = baseline::<Cbc>(16, Shape::WholeBlocks);
+const CBC: Algorithm = baseline::<Cbc>(16, Shape::WholeBlocks(BLOCK));
 
 /// The row of a mode with AES-128, but for its name and summary.
 pub(super) const fn mode<M: Mode>(

@@ -1,10 +1,12 @@
 //! Algorithms for study: superseded, broken, unanalysed or reconstructed.
 
+use super::areion::{dm256, dm512, keyless, md, p256, p512};
 use super::modes::{long_key, mode, padded};
 use super::state_update::serial;
+use crate::areion::{PAPER, hash::Padding};
 use crate::backend::{X2, X4};
 use crate::cipher::{Aether, Hiae, HiaePaper, Rocca};
-use crate::mode::{Cloc, Cobra, Copa, Jambu, Julius, McoeG, Otr, Poet, Silc};
+use crate::mode::{Cloc, Cobra, Copa, Jambu, Julius, McoeG, Opp, Otr, Poet, Silc};
 use crate::{Algorithm, Kind, Status::Research};
 
 rows! {
@@ -41,6 +43,19 @@ rows! {
         "POET v2.0, which left CAESAR after the second round; use aes-128-gcm";
     AES_128_JULIUS = padded(mode::<Julius>(Research, 16, &[16]), 16, 0), "aes-128-julius",
         "Julius-ECB from repaired draft code, which has weak keys; use aes-128-gcm";
+
+    AREION256_OPP = mode::<Opp>(Research, 16, &[16]), "areion256-opp",
+        "OPP over Areion-256, of which no analysis was found; use aes-128-ocb3";
+    AREION512_MD_PAPER = keyless(Research, const { &md(&PAPER, Padding::None) }), "areion512-md-paper",
+        "Areion512-MD as in its paper's vectors, with no padding; use areion512-md";
+    AREION256_DM_PAPER = keyless(Research, const { &dm256(&PAPER) }), "areion256-dm-paper",
+        "Areion256-DM as in its paper's vectors, which were replaced; use areion256-dm";
+    AREION512_DM_PAPER = keyless(Research, const { &dm512(&PAPER) }), "areion512-dm-paper",
+        "Areion512-DM as in its paper's vectors, which were replaced; use areion512-dm";
+    AREION_256_PAPER = keyless(Research, const { &p256(&PAPER) }), "areion-256-paper",
+        "Areion-256 as in its paper's vectors, which were replaced; use areion-256";
+    AREION_512_PAPER = keyless(Research, const { &p512(&PAPER) }), "areion-512-paper",
+        "Areion-512 as in its paper's vectors, which were replaced; use areion-512";
 }
 
 const ROCCA_WITHOUT_TAG: Algorithm = Algorithm {

@@ -3,12 +3,18 @@
 mod buffer;
 #[cfg(feature = "research")]
 mod committed;
+mod keyless;
 mod message;
 mod modes;
 mod schedule;
 mod serial;
 mod verdict;
 
+pub(crate) use buffer::Buffer;
+pub use keyless::Digest;
+pub(crate) use keyless::{
+    CHUNK, ChainStream, Chained, DIGEST, HashKernels, Inputs, Keyless, PermutationKernels,
+};
 pub(crate) use message::{Decrypt, Direction, Encrypt, Keyed, Message, Verdict};
 pub(crate) use modes::{Flight, Lane, Mode, Parallel, Step, Turn, WIDE, sweep};
 pub(crate) use schedule::{Queue, run_batch};

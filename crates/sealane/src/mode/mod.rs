@@ -1,4 +1,4 @@
-//! AES modes, one file each. `passes` and `masks` hold what several of them share.
+//! AES modes and OPP, one file each. `passes` and `masks` hold what several of them share.
 //!
 //! Masks and sums of GF(2^128) are kept as elements, and reversed where they meet data.
 
@@ -15,6 +15,7 @@ mod julius;
 mod masks;
 mod mcoe;
 mod ocb;
+mod opp;
 mod otr;
 mod passes;
 mod poet;
@@ -32,6 +33,7 @@ pub(crate) use jambu::Jambu;
 pub(crate) use julius::Julius;
 pub(crate) use mcoe::McoeG;
 pub(crate) use ocb::Ocb;
+pub(crate) use opp::Opp;
 pub(crate) use otr::Otr;
 pub(crate) use poet::Poet;
 pub(crate) use silc::Silc;

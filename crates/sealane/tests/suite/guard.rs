@@ -11,10 +11,10 @@ use std::os::fd::AsRawFd;
 use std::{io, ptr, slice};
 
 use sealane::{Nonce, hazmat};
-use sealane_checks::{Call, Case, Cipher, Direction, Form};
+use sealane_checks::{Call, Case, Cipher, Direction, Form, Subject};
 
-use crate::batch;
 use crate::corpus::{FULL_BATCH, Fixture};
+use crate::{batch, keyless};
 
 /// A multiple of every page size in use.
 const PAGE: usize = 1 << 16;
@@ -180,6 +180,18 @@ pub fn keystream(t: &mut Fixture) {
             let nonce = Guarded::new(&case.nonce, side, 0);
             hazmat::keystream(&aead, Nonce(&nonce), &mut out).unwrap();
             assert_eq!(*out, expected);
+        }
+    }
+}
+
+pub fn keyless_calls(subject: Subject) {
+    let ragged = keyless::modelled(subject, (0..70).chain([300, 1100]));
+    let equal = keyless::modelled(subject, [40; 19]);
+    for pairs in [&ragged, &ragged[..3], &equal, &equal[..1], &equal[..5]] {
+        for side in SIDES {
+            for gap in [0, 1] {
+                keyless::check(subject, pairs, |bytes| Guarded::new(bytes, side, gap));
+            }
         }
     }
 }

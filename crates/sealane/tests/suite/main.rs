@@ -13,6 +13,7 @@ mod forgery;
 #[cfg(unix)]
 mod guard;
 mod incremental;
+mod keyless;
 mod long;
 mod model;
 mod names;
@@ -31,6 +32,7 @@ use sealane_checks::Subject;
 use corpus::Fixture;
 
 type Test = (&'static str, fn(&mut Fixture));
+type KeylessTest = (&'static str, fn(Subject));
 type EntryTest = (&'static str, fn(&'static Algorithm));
 
 /// Pairs each function with its path, as the test's name.
@@ -41,7 +43,7 @@ macro_rules! tests {
 }
 
 const ENTRY_TESTS: &[EntryTest] = tests![
-    names::has_a_model_and_known_answers,
+    keyless::is_made_as_its_kind,
     names::is_found_by_name,
     names::is_keyed_as_its_kind,
 ];
@@ -143,6 +145,30 @@ fn tests_for(subject: Subject) -> impl Iterator<Item = &'static Test> {
         .flat_map(|(_, tests)| tests)
 }
 
+fn keyless_tests_for(subject: Subject) -> Vec<KeylessTest> {
+    let mut all: Vec<KeylessTest> = Vec::new();
+    let mut add = |applies, tests: &[KeylessTest]| all.extend(tests.iter().filter(|_| applies));
+    add(
+        true,
+        tests![
+            keyless::known_answers,
+            keyless::every_length,
+            keyless::wrong_sizes_are_refused
+        ],
+    );
+    add(
+        subject.algorithm.kind() == Kind::Hash,
+        tests![keyless::equal_lengths, keyless::ragged],
+    );
+    add(
+        subject.algorithm.can_stream(),
+        tests![keyless::every_split_in_three],
+    );
+    #[cfg(unix)]
+    add(true, tests![guard::keyless_calls]);
+    all
+}
+
 fn trial(name: impl Into<String>, test: impl FnOnce() + Send + 'static) -> Trial {
     Trial::test(name, || {
         test();
@@ -156,10 +182,23 @@ fn catalogue_trials(trials: &mut Vec<Trial>) {
         trials.push(trial(name, || vectors::model_gives_known_answers(model)));
     }
     for &algorithm in catalogue::all() {
-        for &(name, test) in ENTRY_TESTS {
+        let is_keyless = algorithm.key_size() == 0;
+        let of_its_kind: &[EntryTest] = match is_keyless {
+            true => tests![keyless::model_gives_known_answers],
+            false => tests![names::has_a_model_and_known_answers],
+        };
+        for &(name, test) in ENTRY_TESTS.iter().chain(of_its_kind) {
             trials.push(trial(format!("{algorithm}::{name}"), move || {
                 test(algorithm)
             }));
+        }
+        if is_keyless {
+            for subject in Subject::on_every_backend(algorithm) {
+                for (name, test) in keyless_tests_for(subject) {
+                    trials.push(trial(format!("{subject}::{name}"), move || test(subject)));
+                }
+            }
+            continue;
         }
         let by_hand = trial(format!("{algorithm}::past_4_gib"), || {
             long::past_4_gib(algorithm)
@@ -214,6 +253,14 @@ fn main() -> ExitCode {
     let mut trials = Vec::new();
     catalogue_trials(&mut trials);
     backend_trials(&mut trials);
+    trials.push(trial(
+        "areion512-md::keyless::the_limit_names_the_way_out",
+        keyless::the_limit_names_the_way_out,
+    ));
+    trials.push(trial(
+        "areion512-md-len64::keyless::counts_past_32_bits",
+        keyless::the_long_form_counts_past_32_bits,
+    ));
     #[cfg(unix)]
     trials.push(trial(
         "all::guard::the_guards_are_real",

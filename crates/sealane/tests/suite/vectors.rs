@@ -26,19 +26,7 @@ pub struct Vectors {
 impl Vectors {
     pub fn load(name: &str) -> Vectors {
         let mut vectors = Vectors::default();
-        for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vectors")).unwrap() {
-            let path = entry.unwrap().path();
-            if path.file_prefix().is_some_and(|prefix| prefix == name) {
-                let file: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
-                assert_eq!(file["algorithm"], name, "{}", path.display());
-                assert!(
-                    file["source"].is_string(),
-                    "{} names no source",
-                    path.display()
-                );
-                vectors.add(&file);
-            }
-        }
+        files(name).iter().for_each(|file| vectors.add(file));
         assert!(
             !vectors.cases.is_empty(),
             "{name} has no known answers in tests/vectors"
@@ -74,6 +62,24 @@ impl Vectors {
     }
 }
 
+pub fn files(name: &str) -> Vec<Value> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vectors")).unwrap() {
+        let path = entry.unwrap().path();
+        if path.file_prefix().is_some_and(|prefix| prefix == name) {
+            let file: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+            assert_eq!(file["algorithm"], name, "{}", path.display());
+            assert!(
+                file["source"].is_string(),
+                "{} names no source",
+                path.display()
+            );
+            files.push(file);
+        }
+    }
+    files
+}
+
 fn key_and_nonce(row: &Value) -> Case {
     Case {
         key: bytes(&row["key"]),
@@ -82,7 +88,7 @@ fn key_and_nonce(row: &Value) -> Case {
     }
 }
 
-fn bytes(field: &Value) -> Vec<u8> {
+pub fn bytes(field: &Value) -> Vec<u8> {
     hex::decode(field.as_str().unwrap()).unwrap()
 }
 

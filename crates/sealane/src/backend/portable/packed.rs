@@ -2,7 +2,7 @@
 
 use core::hint::black_box;
 
-use super::{Portable, swap_across, swap_bits, zip};
+use super::{Portable, round, swap_across, swap_bits, zip};
 use crate::backend::BlockFunction;
 use crate::backend::lanes::{BLOCK, Lanes, OneLane, bit_operators};
 use crate::backend::short;
@@ -89,6 +89,10 @@ impl Lanes for Packed {
 
     fn zero(_: Portable) -> Self {
         Self([0; 2])
+    }
+
+    fn mix_columns(self) -> Self {
+        Self(round::mix_packed(self.0))
     }
 
     fn select(self, lanes: u8, other: Self) -> Self {

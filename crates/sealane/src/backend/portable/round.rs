@@ -22,6 +22,16 @@ pub(super) fn packed(kind: Round, nibbles: [u64; 2]) -> [u64; 2] {
     linear_layer(kind, pack(&substitute(kind, &planes), 0), double_packed)
 }
 
+#[inline(never)]
+pub(super) fn mix_sliced(state: &Planes) -> Planes {
+    mix_columns(*state, double_sliced)
+}
+
+#[inline(never)]
+pub(super) fn mix_packed(nibbles: [u64; 2]) -> [u64; 2] {
+    mix_columns(nibbles, double_packed)
+}
+
 #[inline(always)]
 fn substitute(kind: Round, planes: &Planes) -> Planes {
     match kind {

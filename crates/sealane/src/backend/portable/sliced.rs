@@ -1,6 +1,6 @@
 //! Up to four lanes, at the cost of one.
 
-use super::{LOW_BITS, Packed, Portable, swap_across, zip};
+use super::{LOW_BITS, Packed, Portable, round, swap_across, zip};
 use crate::backend::BlockFunction;
 use crate::backend::lanes::{BLOCK, Lanes, MAX_LANES, bit_operators};
 
@@ -82,6 +82,10 @@ impl<const LANES: usize> Lanes for Sliced<LANES> {
     #[inline]
     fn zero(_: Portable) -> Self {
         Self([0; 8])
+    }
+
+    fn mix_columns(self) -> Self {
+        Self(round::mix_sliced(&self.0))
     }
 
     #[inline(never)]

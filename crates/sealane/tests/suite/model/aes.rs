@@ -35,6 +35,11 @@ pub fn round(x: Word) -> Word {
     out
 }
 
+/// SubBytes and ShiftRows.
+pub fn last_round(x: Word) -> Word {
+    array::from_fn(|i| SBOX[usize::from(x[(i + 4 * (i % 4)) % 16])])
+}
+
 /// AES-128 or AES-256, by the size of its key. Sealing never needs the inverse.
 pub struct Aes(Vec<Word>);
 
@@ -64,8 +69,7 @@ impl Aes {
         };
         let start = xor(block.to_be_bytes(), *first);
         let x = middle.iter().fold(start, |x, &key| xor(round(x), key));
-        let shifted = array::from_fn(|i| SBOX[usize::from(x[(i + 4 * (i % 4)) % 16])]);
-        u128::from_be_bytes(xor(shifted, *last))
+        u128::from_be_bytes(xor(last_round(x), *last))
     }
 }
 

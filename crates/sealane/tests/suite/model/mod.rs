@@ -6,6 +6,7 @@
 mod aegis;
 pub mod aes;
 mod aether;
+pub mod areion;
 mod hiae;
 pub mod modes;
 mod rocca;
@@ -69,6 +70,7 @@ pub static MODELS: &[Model] = &[
     Model { name: "aes-128-copa", rate: 16, stride: 512, seal: modes::copa::seal },
     Model { name: "aes-128-poet", rate: 16, stride: 512, seal: modes::poet::seal },
     Model { name: "aes-128-julius", rate: 16, stride: 512, seal: modes::julius::seal },
+    Model { name: "areion256-opp", rate: 32, stride: 512, seal: areion::opp },
 ];
 
 impl Model {
