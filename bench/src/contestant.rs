@@ -10,6 +10,16 @@ use crate::workload::Message;
 pub enum Operation {
     Seal,
     Open,
+    Hash,
+    Permute,
+    Unpermute,
+}
+
+impl Operation {
+    /// Whether it is a cipher's `open` and not its `seal`.
+    pub fn is_inverse(self) -> bool {
+        matches!(self, Self::Open | Self::Unpermute)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize)]
@@ -41,6 +51,11 @@ pub trait Cipher {
     fn form(&self) -> Form {
         Form::Copying
     }
+
+    /// The names of `seal` and, if there is one, of `open`.
+    fn operations(&self) -> &'static [Operation] {
+        &[Operation::Seal, Operation::Open]
+    }
 }
 
 /// What a cipher does with a message's two buffers.
@@ -49,7 +64,6 @@ pub enum Form {
     /// Reads the input and writes the output.
     Copying,
     /// Works in the output, into which the input is copied off the clock.
-    #[cfg_attr(not(feature = "rocca"), allow(dead_code))]
     InPlace,
     /// Sealing writes only a tag. Opening reads the message, then its tag, and writes nothing.
     Mac,

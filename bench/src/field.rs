@@ -84,6 +84,11 @@ impl Field {
         let wanted = |c: &&Contestant| options.wants(c.implementation, c.algorithm, c.mode);
         for c in self.contestants.iter().filter(wanted) {
             let (implementation, algorithm, mode) = (c.implementation, c.algorithm, c.mode);
+            let operations = c.cipher.operations().iter().copied();
+            let operations = Vec::from_iter(operations.filter(|o| options.operation.contains(o)));
+            if operations.is_empty() {
+                continue;
+            }
             if !workload
                 .plaintexts
                 .iter()
@@ -95,7 +100,7 @@ impl Field {
             let trial = Trial::checked(c, self.reference(algorithm), &mut workload)
                 .with_context(|| format!("{implementation}/{algorithm} ({mode:?}), size {size}"))?;
             let trial = Rc::new(trial);
-            for &operation in &options.operation {
+            for operation in operations {
                 let trial = Rc::clone(&trial);
                 let timer = move |load: &mut _, passes| trial.time(operation, load, passes);
                 runners.push(Runner::new(

@@ -2,6 +2,7 @@
 
 mod contestant;
 mod field;
+mod keyless;
 mod limit;
 mod options;
 mod peers;

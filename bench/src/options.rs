@@ -22,7 +22,12 @@ pub struct Options {
     #[arg(short, long, value_delimiter = ',')]
     pub algorithm: Vec<String>,
 
-    #[arg(short, long, value_delimiter = ',', default_value = "seal,open")]
+    #[arg(
+        short,
+        long,
+        value_delimiter = ',',
+        default_value = "seal,open,hash,permute,unpermute"
+    )]
     pub operation: Vec<Operation>,
 
     #[arg(short, long, value_delimiter = ',', default_value = "single,batch")]

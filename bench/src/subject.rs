@@ -3,13 +3,14 @@
 use anyhow::Result;
 use arrayvec::ArrayVec;
 use clap::ValueEnum;
-use sealane::hazmat::Unauthenticated;
+use sealane::hazmat::{Permutation, Unauthenticated};
 use sealane::{
-    Aead, AeadKey, Algorithm, Backend, DecryptJob, EncryptJob, InOut, Kind, Mac, MacKey, Nonce,
-    Tag, catalogue, decrypt_batch, encrypt_batch,
+    Aead, AeadKey, Algorithm, Backend, DecryptJob, EncryptJob, Hash, InOut, Kind, Mac, MacKey,
+    Nonce, Tag, catalogue, decrypt_batch, encrypt_batch,
 };
 
 use crate::contestant::{Cipher, Contestant, Form, Mode};
+use crate::keyless::Hashing;
 use crate::workload::{MAX_MESSAGES, Message, key};
 
 pub const NAME: &str = "sealane";
@@ -31,9 +32,28 @@ pub fn contestants(backend: Backend) -> Result<Vec<Contestant>> {
                 let cipher = Unauthenticated::new(algorithm, key)?;
                 contestants.extend(in_every_mode(algorithm, cipher.with_backend(backend)));
             }
+            Kind::Hash => {
+                let hash = Hash::new(algorithm)?.with_backend(backend);
+                let enter =
+                    |&mode| Contestant::new(NAME, algorithm.name(), mode, Hashing((hash, mode)));
+                contestants.extend(Mode::value_variants().iter().map(enter));
+            }
+            Kind::Permutation => {
+                let permutation = Permutation::new(algorithm)?.with_backend(backend);
+                contestants.push(Contestant::new(
+                    NAME,
+                    algorithm.name(),
+                    Mode::Single,
+                    permutation,
+                ));
+            }
         }
     }
     Ok(contestants)
+}
+
+pub fn takes(algorithm: &Algorithm, len: usize) -> bool {
+    len.is_multiple_of(algorithm.block_size()) && len as u64 <= algorithm.max_message_len()
 }
 
 fn in_every_mode<K: Keyed>(
@@ -160,8 +180,7 @@ impl<K: Keyed> Cipher for Caller<K> {
     }
 
     fn takes(&self, plaintext_len: usize) -> bool {
-        plaintext_len.is_multiple_of(self.algorithm.block_size())
-            && plaintext_len as u64 <= self.algorithm.max_message_len()
+        takes(self.algorithm, plaintext_len)
     }
 
     fn seal(&self, messages: &mut [Message]) -> bool {

@@ -35,6 +35,19 @@ impl<'a> Trial<'a> {
             );
         }
 
+        if !contestant
+            .cipher
+            .operations()
+            .iter()
+            .any(|o| o.is_inverse())
+        {
+            return Ok(Self {
+                contestant,
+                plaintexts,
+                sealed,
+            });
+        }
+
         let is_mac = contestant.cipher.form() == Form::Mac;
         for (sealed, plaintext) in sealed.iter_mut().zip(&plaintexts).filter(|_| is_mac) {
             sealed.splice(..0, plaintext.iter().copied());
@@ -68,9 +81,9 @@ impl<'a> Trial<'a> {
         workload: &mut Workload,
         passes: usize,
     ) -> Result<Duration> {
-        let inputs = match operation {
-            Operation::Seal => &self.plaintexts,
-            Operation::Open => &self.sealed,
+        let inputs = match operation.is_inverse() {
+            false => &self.plaintexts,
+            true => &self.sealed,
         };
         let mut messages = load(self.contestant, operation, inputs, workload);
         run(self.contestant, operation, &mut messages, 1)?;
@@ -116,9 +129,9 @@ fn run(
     passes: usize,
 ) -> Result<Duration> {
     let cipher = &contestant.cipher;
-    let pass = |messages: &mut [Message]| match operation {
-        Operation::Seal => cipher.seal(black_box(messages)),
-        Operation::Open => cipher.open(black_box(messages)),
+    let pass = |messages: &mut [Message]| match operation.is_inverse() {
+        false => cipher.seal(black_box(messages)),
+        true => cipher.open(black_box(messages)),
     };
     let mut succeeded = true;
     let mut elapsed = Duration::ZERO;

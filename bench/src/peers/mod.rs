@@ -4,6 +4,8 @@
 mod aegis;
 #[cfg(feature = "aws-lc")]
 mod aws_lc;
+#[cfg(feature = "blake3")]
+mod blake3;
 #[cfg(feature = "hiae")]
 mod hiae;
 #[cfg(all(feature = "ipsec-mb", target_arch = "x86_64"))]
@@ -14,6 +16,8 @@ mod native;
 mod openssl;
 #[cfg(all(feature = "rocca", target_arch = "x86_64"))]
 mod rocca;
+#[cfg(feature = "sha2")]
+mod sha2;
 
 use anyhow::Result;
 
@@ -41,11 +45,13 @@ macro_rules! peer {
 pub const ALL: &[Peer] = &[
     peer!("aegis", aegis),
     peer!("aws-lc", aws_lc),
+    peer!("blake3", blake3),
     peer!("hiae", hiae),
     peer!("ipsec-mb", ipsec_mb, target_arch = "x86_64"),
     peer!("openssl", openssl),
     // Elsewhere the crate has only software AES.
     peer!("rocca", rocca, target_arch = "x86_64"),
+    peer!("sha2", sha2),
 ];
 
 /// OpenSSL and its forks let the environment hide the CPU's extensions.
