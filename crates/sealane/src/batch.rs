@@ -38,7 +38,10 @@ use crate::{Aead, InOut, Mac, Nonce, Result};
 /// # Ok::<(), sealane::Error>(())
 /// ```
 pub fn encrypt_batch(jobs: &mut [EncryptJob<'_>]) -> Result<()> {
-    run_batch(jobs, |job| job.0.pending());
+    // Encryption that has started cannot fail.
+    if run_batch(jobs, |job| job.0.pending()) {
+        return Ok(());
+    }
     jobs.iter().try_for_each(|job| job.0.outcome().map(drop))
 }
 

@@ -19,14 +19,17 @@ pub(crate) struct Screen {
     /// The size of a tag. No buffer is this long if the ciphertext may be longer than the plaintext.
     pub(crate) tag_room: usize,
     nonce_size: usize,
-    /// The bits that must be clear in each length.
-    ad_bits: usize,
-    data_bits: usize,
+    /// The bits that must be clear in both lengths.
+    clear_bits: usize,
 }
 
 impl Screen {
     fn new(algorithm: &Algorithm, tag_size: usize) -> Self {
-        let beyond = |limit: u64| usize::MAX.unbounded_shl((limit + 1).ilog2());
+        // An algorithm that takes no associated data has no call that passes any.
+        let limit = match algorithm.max_ad_len {
+            0 => algorithm.max_message_len,
+            most => most.min(algorithm.max_message_len),
+        };
         Self {
             tag_room: if algorithm.expands() {
                 usize::MAX
@@ -34,14 +37,14 @@ impl Screen {
                 tag_size
             },
             nonce_size: algorithm.nonce_size,
-            ad_bits: beyond(algorithm.max_ad_len),
-            data_bits: beyond(algorithm.max_message_len) | (algorithm.block_size() - 1),
+            clear_bits: usize::MAX.unbounded_shl((limit + 1).ilog2())
+                | (algorithm.block_size() - 1),
         }
     }
 
     #[inline(always)]
     pub(crate) fn passes(&self, nonce_len: usize, ad_len: usize, data_len: usize) -> bool {
-        nonce_len == self.nonce_size && ad_len & self.ad_bits == 0 && data_len & self.data_bits == 0
+        nonce_len == self.nonce_size && (ad_len | data_len) & self.clear_bits == 0
     }
 }
 

@@ -62,36 +62,38 @@ impl<'q, W: Work> Sorted<'q, W> {
 
 const FILLED: &str = "every slot is filled";
 
-/// Runs the message of every job that has one `pending`.
+/// Runs the message of every job that has one `pending`. Says whether all had, for certain.
 #[inline(always)]
 pub(crate) fn run_batch<'a, D: Direction, J>(
     jobs: &mut [J],
     pending: impl Fn(&mut J) -> Option<&mut Message<'a, D>> + Copy,
-) {
+) -> bool {
+    let mut all_ran = true;
     for window in jobs.chunks_mut(WINDOW) {
         if let [only] = window {
-            pending(only).into_iter().for_each(Message::run);
-        } else {
-            while run_like_first(window, pending) {}
+            all_ran &= pending(only).map(Message::run).is_some();
+        } else if run_like_first(window, pending) != Some(false) {
+            all_ran = false;
+            while run_like_first(window, pending) == Some(true) {}
         }
     }
+    all_ran
 }
 
-/// Runs the first pending message and all that can share lanes with it. Says whether any may be left.
+/// Runs the first pending message, if any, and all that can share lanes with it. Says whether it
+/// passed any job over.
 #[inline(never)]
 fn run_like_first<'a, D: Direction, J>(
     window: &mut [J],
     pending: impl Fn(&mut J) -> Option<&mut Message<'a, D>> + Copy,
-) -> bool {
-    let Some(keyed) = window.iter_mut().find_map(pending).map(|first| first.keyed) else {
-        return false;
-    };
-    run_sorted(
+) -> Option<bool> {
+    let keyed = window.iter_mut().find_map(pending)?.keyed;
+    Some(run_sorted(
         keyed.backend,
         window,
         |job| pending(job).filter(|message| message.keyed.shares_lanes_with(keyed)),
         |queue| (D::runner(keyed.kernels).many)(keyed.backend, queue),
-    )
+    ))
 }
 
 /// Sorts the work that is `chosen` from a window, and runs it. Says whether any was not chosen.

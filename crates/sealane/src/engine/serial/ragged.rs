@@ -94,8 +94,20 @@ pub(super) fn ragged_ends<C: Cipher, P: Pass, V: Lanes, const N: usize>(
         let leaves = longest - second > most_steps_alone::<V>() * chunk;
         let end = if leaves { second } else { longest } / tile * tile;
         while done < end {
-            whole_tile::<C, P, V, N>(isa, state, &mut rows, done);
-            done += tile;
+            // The lanes that sit out this stretch go through the motions, and are restored after it.
+            let (kept, mut live, mut stop) = (*state, 0, end);
+            unroll!(row < N, {
+                let whole = rows.0[row].len() / tile * tile;
+                if whole > done {
+                    (live, stop) = (live | 1u8.unbounded_shl(row as u32), stop.min(whole));
+                }
+            });
+            while done < stop {
+                whole_tile::<C, P, V, N>(isa, state, &mut rows, done);
+                done += tile;
+            }
+            let advanced = core::mem::replace(state, kept);
+            keep_unless::<C, V>(state, live, advanced);
         }
         unroll!(row < N, {
             let passed = end.min(rows.0[row].len() / tile * tile);
@@ -142,7 +154,7 @@ const fn tile_squares<C: Cipher, const N: usize>() -> usize {
     }
 }
 
-/// Runs the tile at `offset` in the lanes that have all of it. The others keep their state.
+/// Runs the tile at `offset` of each row that has all of it.
 #[cfg_attr(optimized, inline(always))]
 fn whole_tile<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     isa: V::Isa,
@@ -155,23 +167,19 @@ fn whole_tile<C: Cipher, P: Pass, V: Lanes, const N: usize>(
         offset..offset + tile_squares::<C, N>() * V::BYTES,
     );
     let mut data = [C::Chunk::filled(zero); N];
-    let mut live = 0;
     for square in 0..tile_squares::<C, N>() {
         let mut bytes = [zero; MAX_LANES];
         unroll!(row < N, {
             if let Some(input) = rows.0[row].input().get(tile.clone()) {
                 bytes[row] = V::load(isa, &input[square * V::BYTES..]);
-                live |= 1 << row;
             }
         });
         place::<C, V, N>(&mut data, square, bytes);
     }
 
-    let mut next = *state;
     for index in 0..tile_squares::<C, N>() * N / C::RATE {
-        data[index] = step::<C, P, V>(&mut next, data[index]);
+        data[index] = step::<C, P, V>(state, data[index]);
     }
-    keep_unless::<C, V>(state, live, next);
 
     if const { P::WRITES } {
         for square in 0..tile_squares::<C, N>() {
