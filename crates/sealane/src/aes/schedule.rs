@@ -13,19 +13,20 @@ pub(crate) const TABLE: usize = 50;
 pub(crate) struct Prepared {
     /// Both directions' schedules, and then the table.
     blocks: [Block; 2 * ROUND_KEYS + TABLE],
-    long: bool,
+    /// A flag that fills its room, since padding could carry stale bytes of the stack.
+    long: u128,
 }
 
 impl Prepared {
     pub(crate) const EMPTY: Self = Self {
         blocks: [[0; BLOCK]; _],
-        long: false,
+        long: 0,
     };
 
     /// Whether it is for AES-256.
     #[inline(always)]
     pub(crate) fn is_long(&self) -> bool {
-        self.long
+        self.long as u8 != 0
     }
 
     #[inline(always)]
@@ -36,7 +37,7 @@ impl Prepared {
     /// The places in a schedule that hold round keys.
     #[inline(always)]
     pub(crate) fn rounds(&self) -> impl Iterator<Item = usize> + use<> {
-        let long = self.long;
+        let long = self.is_long();
         (0..ROUND_KEYS).filter(move |round| long || !LONG_ONLY.contains(round))
     }
 
@@ -69,8 +70,8 @@ impl Prepared {
         ];
         const CONSTANTS: [u64; 10] = [1, 2, 4, 8, 0x10, 0x20, 0x40, 0x80, 0x1b, 0x36];
 
-        self.long = key.len() > BLOCK;
-        let (span, rounds) = if self.long { (2, 14) } else { (1, 10) };
+        self.long = (key.len() > BLOCK).into();
+        let (span, rounds) = if self.is_long() { (2, 14) } else { (1, 10) };
         let keys: &mut RoundKeys<Block> = &mut self.blocks.as_chunks_mut().0[slot as usize];
         let (mut older, mut newer) = (B::load(isa, key), B::load(isa, &key[key.len() - BLOCK..]));
         older.store(&mut keys[0]);
@@ -103,7 +104,7 @@ impl Prepared {
     /// Derives the schedule of the equivalent inverse cipher from the forward one.
     #[cfg_attr(optimized, inline(always))]
     pub(crate) fn invert<B: OneLane>(&mut self, isa: B::Isa) {
-        let (rounds, zero) = (if self.long { 14 } else { 10 }, B::zero(isa));
+        let (rounds, zero) = (if self.is_long() { 14 } else { 10 }, B::zero(isa));
         let (forward, inverse) = self.blocks.split_at_mut(ROUND_KEYS);
         B::load(isa, &forward[ROUND_KEYS - 1]).store(&mut inverse[0]);
         B::load(isa, &forward[0]).store(&mut inverse[ROUND_KEYS - 1]);

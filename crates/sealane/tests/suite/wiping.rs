@@ -24,12 +24,10 @@ fn snapshots<T>(value: T) -> [Vec<u8>; 2] {
     [before, bytes(&mut slot)]
 }
 
-/// Whether eight bytes in a row differ. Padding holds anything, but it never covers an offset that
-/// is a multiple of the alignment, so only runs that do count.
-fn differ<T>(a: &[u8], b: &[u8]) -> bool {
-    let counts = |start: usize| start.next_multiple_of(align_of::<T>()) < start + 8;
-    let all_differ = |start: usize| (start..start + 8).all(|at| a[at] != b[at]);
-    (0..=a.len() - 8).any(|start| counts(start) && all_differ(start))
+/// Padding holds anything and is shorter than eight bytes, so only that many differing in a row count.
+fn differ(a: &[u8], b: &[u8]) -> bool {
+    let all_differ = |(a, b): (&[u8], &[u8])| a.iter().zip(b).all(|(a, b)| a != b);
+    a.windows(8).zip(b.windows(8)).any(all_differ)
 }
 
 /// Two values with different secrets must differ while they live, and not once they are dropped.
@@ -44,11 +42,11 @@ fn assert_wiped<T>(t: &mut Fixture, make: impl Fn(&Case, Cipher) -> T) {
     });
     let name = std::any::type_name::<T>();
     assert!(
-        differ::<T>(&alive_a, &alive_b),
+        differ(&alive_a, &alive_b),
         "{name} keeps its secrets where this test cannot see them"
     );
     assert!(
-        !differ::<T>(&dead_a, &dead_b),
+        !differ(&dead_a, &dead_b),
         "{name} is not wiped:\n{dead_a:02x?}\n{dead_b:02x?}"
     );
 }
