@@ -11,10 +11,10 @@ use crate::backend::{BLOCK, Backend, InOut, OneLane};
 pub(crate) struct Keyed {
     pub(crate) key: [u8; MAX_KEY],
     pub(crate) kernels: &'static Kernels,
-    pub(crate) backend: Backend,
-    pub(crate) tag_size: usize,
-    pub(crate) is_mac: bool,
     pub(crate) key_size: usize,
+    pub(crate) tag_size: usize,
+    pub(crate) backend: Backend,
+    pub(crate) is_mac: bool,
     /// Last, so that the ciphers that need none of it touch one cache line.
     pub(crate) prepared: Prepared,
 }
