@@ -17,7 +17,7 @@ lint:
 	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
 	ruff format --check .
 	ruff check .
-	mypy --strict checks
+	mypy --strict checks bench
 
 # Other targets need their standard libraries, and rust-src. CROSS_RUST names the bin directory of a
 # toolchain that has them, if the usual one does not.

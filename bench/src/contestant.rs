@@ -31,6 +31,8 @@ pub enum Mode {
     Batch,
     /// A batch for each message
     BatchOfOne,
+    /// One call for all messages, each with its own prepared copy of the key
+    BatchOfKeys,
 }
 
 /// One way to call one algorithm, with its key prepared.

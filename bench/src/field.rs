@@ -70,7 +70,7 @@ impl Field {
 
     fn heat(&self, options: &Options, size: Size) -> Result<Heat<'_>> {
         let mut workload = Workload::new(size, options.output_offset);
-        workload.has_ad = !options.no_ad;
+        workload.ad_len = options.ad;
         let row = |implementation: &str, algorithm: &str, operation, mode| Row {
             implementation: implementation.into(),
             algorithm: algorithm.into(),

@@ -68,7 +68,7 @@ impl Hasher for (Hash, Mode) {
                 let digests = m.output.as_chunks_mut().0;
                 hash.digest_batch(&[m.input], digests).is_ok()
             }),
-            Mode::Batch => {
+            Mode::Batch | Mode::BatchOfKeys => {
                 let inputs =
                     ArrayVec::<_, MAX_MESSAGES>::from_iter(messages.iter().map(|m| m.input));
                 let digests = &mut [Digest::default(); MAX_MESSAGES][..inputs.len()];

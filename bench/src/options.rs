@@ -53,9 +53,9 @@ pub struct Options {
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_MESSAGES as u64))]
     messages: Vec<usize>,
 
-    /// Leave out the associated data
-    #[arg(long)]
-    pub no_ad: bool,
+    /// Bytes of associated data, up to 48 [default: 48, or 13 for CCM]
+    #[arg(long, value_name = "BYTES", value_parser = RangedU64ValueParser::<usize>::new().range(..=48))]
+    pub ad: Option<usize>,
 
     /// Milliseconds per row and size
     #[arg(short, long, value_name = "MS", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]

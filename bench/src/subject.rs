@@ -62,7 +62,14 @@ fn in_every_mode<K: Keyed>(
 ) -> impl Iterator<Item = Contestant> {
     Mode::value_variants().iter().map(move |&mode| {
         let caller = Caller {
-            keyed: keyed.clone(),
+            keys: vec![
+                keyed.clone();
+                if mode == Mode::BatchOfKeys {
+                    MAX_MESSAGES
+                } else {
+                    1
+                }
+            ],
             algorithm,
             mode,
         };
@@ -165,7 +172,7 @@ fn data<'a>(m: &'a mut Message) -> InOut<'a> {
 }
 
 struct Caller<K> {
-    keyed: K,
+    keys: Vec<K>,
     algorithm: &'static Algorithm,
     mode: Mode,
 }
@@ -176,7 +183,7 @@ impl<K: Keyed> Cipher for Caller<K> {
     }
 
     fn sealed_len(&self, plaintext_len: usize) -> usize {
-        self.keyed.output_len(plaintext_len)
+        self.keys[0].output_len(plaintext_len)
     }
 
     fn takes(&self, plaintext_len: usize) -> bool {
@@ -184,10 +191,14 @@ impl<K: Keyed> Cipher for Caller<K> {
     }
 
     fn seal(&self, messages: &mut [Message]) -> bool {
-        let (keyed, mut messages) = (&self.keyed, messages.iter_mut());
+        let (keyed, mut messages) = (&self.keys[0], messages.iter_mut());
         match self.mode {
             Mode::Single => messages.all(|m| keyed.seal_one(m)),
             Mode::BatchOfOne => messages.all(|m| encrypt_batch(&mut [keyed.seal_job(m)]).is_ok()),
+            Mode::BatchOfKeys => {
+                let jobs = messages.zip(&self.keys).map(|(m, keyed)| keyed.seal_job(m));
+                encrypt_batch(&mut ArrayVec::<_, MAX_MESSAGES>::from_iter(jobs)).is_ok()
+            }
             Mode::Batch => {
                 let mut jobs = ArrayVec::<_, MAX_MESSAGES>::new();
                 messages.for_each(|m| jobs.push(keyed.seal_job(m)));
@@ -197,10 +208,14 @@ impl<K: Keyed> Cipher for Caller<K> {
     }
 
     fn open(&self, messages: &mut [Message]) -> bool {
-        let (keyed, mut messages) = (&self.keyed, messages.iter_mut());
+        let (keyed, mut messages) = (&self.keys[0], messages.iter_mut());
         match self.mode {
             Mode::Single => messages.all(|m| keyed.open_one(m)),
             Mode::BatchOfOne => messages.all(|m| decrypt_batch(&mut [keyed.open_job(m)]).is_ok()),
+            Mode::BatchOfKeys => {
+                let jobs = messages.zip(&self.keys).map(|(m, keyed)| keyed.open_job(m));
+                decrypt_batch(&mut ArrayVec::<_, MAX_MESSAGES>::from_iter(jobs)).is_ok()
+            }
             Mode::Batch => {
                 let mut jobs = ArrayVec::<_, MAX_MESSAGES>::new();
                 messages.for_each(|m| jobs.push(keyed.open_job(m)));

@@ -114,11 +114,7 @@ fn load<'w>(
         // Opening gets as much room as sealing: padding, or a tag opened in place, needs it.
         _ => cipher.sealed_len(len),
     };
-    let ad_len = if workload.has_ad {
-        contestant.ad_len()
-    } else {
-        0
-    };
+    let ad_len = workload.ad_len.unwrap_or(contestant.ad_len());
     workload.load(cipher.nonce_len(), ad_len, inputs, output_len)
 }
 

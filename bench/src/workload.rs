@@ -105,7 +105,8 @@ struct Header {
 /// One set of buffers, lent to each contestant in turn.
 pub struct Workload {
     pub plaintexts: Vec<Vec<u8>>,
-    pub has_ad: bool,
+    /// Overrides each contestant's own length of associated data.
+    pub ad_len: Option<usize>,
     headers: Vec<Header>,
     memory: Vec<u8>,
     inputs_at: usize,
@@ -133,7 +134,7 @@ impl Workload {
         let outputs_at = inputs_at + span + offset;
         Self {
             plaintexts,
-            has_ad: true,
+            ad_len: None,
             headers,
             memory,
             inputs_at,

@@ -159,6 +159,16 @@ impl Algorithm {
         self.max_message_len
     }
 
+    /// The longest message with a nonce of one of its [sizes](Self::nonce_sizes). Only for CCM does
+    /// that matter.
+    #[inline]
+    pub fn max_message_len_with(&self, nonce_size: usize) -> u64 {
+        match self.shape {
+            Shape::BesideNonce => u64::MAX >> (8 * (nonce_size.clamp(7, 13) - 7)),
+            _ => self.max_message_len,
+        }
+    }
+
     /// The longest associated data; for a MAC, the longest data.
     pub fn max_ad_len(&self) -> u64 {
         self.max_ad_len
@@ -201,10 +211,7 @@ impl Algorithm {
         if ad_len > self.max_ad_len {
             return Err(Error::AdTooLong { algorithm: self });
         }
-        let limit = match self.shape {
-            Shape::BesideNonce => u64::MAX >> (8 * (nonce_len - 7)),
-            _ => self.max_message_len,
-        };
+        let limit = self.max_message_len_with(nonce_len);
         if message_len > limit {
             return Err(Error::MessageTooLong {
                 algorithm: self,

@@ -214,14 +214,12 @@ fn planted(subject: Subject) -> Traces {
     })
 }
 
-/// Hardware backends must leave nothing. The portable one is plain Rust and cannot name a register,
-/// so it leaves those, and a caller may go on to save one or two of them on the stack.
+/// `portable` may call `memcpy`, which uses wider registers than that backend can clear.
 fn is_acceptable(subject: Subject, traces: &Traces) -> bool {
-    let on_stack = traces.iter().filter(|((place, _), _)| *place == "stack");
-    match subject.backend.name() {
-        "portable" => on_stack.map(|(_, bytes)| bytes).sum::<usize>() <= 16,
-        _ => traces.is_empty(),
-    }
+    let is_portable = subject.backend.name() == "portable";
+    traces
+        .keys()
+        .all(|&(place, _)| is_portable && place == "registers")
 }
 
 fn describe(traces: &Traces) -> String {

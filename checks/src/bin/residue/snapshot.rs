@@ -5,7 +5,7 @@
 use std::arch::asm;
 use std::hint::black_box;
 
-const STACK: usize = 128 << 10;
+const STACK: usize = 64 << 10;
 
 #[repr(C, align(64))]
 pub struct Snapshot {

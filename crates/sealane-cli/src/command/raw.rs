@@ -102,7 +102,9 @@ fn cipher(args: &RawCipher, content: Content, input: &Input, backend: Backend) -
         return Ok(data);
     }
     let aead = choice.aead(keyed.algorithm, &keyed.key, backend)?;
-    let mut data = read_all(input)?;
+    // A byte more than a tag past the limit is enough for the library to refuse.
+    let limit = keyed.algorithm.max_message_len_with(keyed.nonce.len());
+    let mut data = read_up_to(input, limit.saturating_add(aead.tag_size() as u64 + 1))?;
     let len = data.len();
     let len = match content {
         Content::Ciphertext => {
@@ -147,8 +149,12 @@ fn permute(
 }
 
 fn read_all(input: &Input) -> Result<Vec<u8>> {
+    read_up_to(input, u64::MAX)
+}
+
+fn read_up_to(input: &Input, most: u64) -> Result<Vec<u8>> {
     let mut data = Vec::new();
-    let read = (&input.file).read_to_end(&mut data);
+    let read = (&input.file).take(most).read_to_end(&mut data);
     read.map_err(|error| Failure::reading(&input.name, error))?;
     Ok(data)
 }

@@ -26,7 +26,7 @@ impl<'a> Input<'a> {
         let len = match file.metadata() {
             Ok(metadata) if metadata.is_dir() => {
                 return Err(Failure::other(format!(
-                    "{name} is a directory; pack it first, as in `tar c DIR | sealane encrypt ...`"
+                    "{name} is a directory; pack it first, as in `tar c DIR | sealane ...`"
                 )));
             }
             Ok(metadata) if metadata.is_file() => {

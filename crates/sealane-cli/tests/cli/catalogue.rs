@@ -229,3 +229,16 @@ fn raw_refuses_partial_blocks() {
         assert!(output.stdout.is_empty());
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn raw_stops_reading_past_the_limit() {
+    let dir = Sandbox::new();
+    for operation in ["seal", "open"] {
+        let mut command = dir.command(&raw(operation, &catalogue::AES_128_CCM, ""));
+        command.stdin(std::fs::File::open("/dev/zero").unwrap());
+        let output = command.output().unwrap();
+        assert!(!output.status.success() && output.stdout.is_empty());
+        assert!(String::from_utf8_lossy(&output.stderr).contains("at most 16777215 bytes"));
+    }
+}

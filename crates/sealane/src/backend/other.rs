@@ -1,5 +1,19 @@
 //! Architectures with no vector backend.
 
+use core::hint::black_box;
+
+use super::Residue;
 use super::portable::Portable;
 
 super::backends!(Portable = "portable");
+
+/// Plain Rust cannot name a register, so this clears the stack alone.
+#[inline(never)]
+pub(super) fn wipe_baseline(residue: Residue) {
+    let mut zeros = [0u8; 1024];
+    if black_box(&mut zeros).as_ptr().addr() > residue.lowest_address {
+        wipe_baseline(residue);
+        // Keeps this frame alive, so that the next one lies below it.
+        black_box(&zeros);
+    }
+}

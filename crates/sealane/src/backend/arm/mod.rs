@@ -86,7 +86,7 @@ macro_rules! instruction_set {
 
             #[inline(always)]
             fn wipe(self, residue: Residue) {
-                wipe(residue);
+                wipe_baseline(residue);
             }
         }
     };
@@ -104,8 +104,9 @@ fn frame_bottom() -> Residue {
     Residue::below(stack_pointer)
 }
 
+/// The wipe that any CPU of this architecture runs.
 #[inline(always)]
-fn wipe(residue: Residue) {
+pub(super) fn wipe_baseline(residue: Residue) {
     // SAFETY: all registers that change are declared. Each store pushes onto stack that a kernel
     // has just used, and the stack pointer is restored.
     unsafe {

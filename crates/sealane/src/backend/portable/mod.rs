@@ -44,20 +44,14 @@ impl Isa for Portable {
         black_box(below_caller())
     }
 
-    /// Plain Rust cannot name a register, so this clears the stack alone.
-    #[inline(never)]
+    #[inline(always)]
     fn wipe(self, residue: Residue) {
-        let mut zeros = [0u8; CALLEE_STACK];
-        if black_box(&mut zeros).as_ptr().addr() > residue.lowest_address {
-            self.wipe(residue);
-            // Keeps this frame alive, so that the next one lies below it.
-            black_box(&zeros);
-        }
+        super::native::wipe_baseline(residue);
     }
 }
 
 /// Room for the frames of the functions that a kernel calls.
-const CALLEE_STACK: usize = 1024;
+const CALLEE_STACK: usize = 1536;
 
 #[inline(never)]
 fn below_caller() -> Residue {

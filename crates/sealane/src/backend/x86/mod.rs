@@ -1,6 +1,7 @@
 //! The x86-64 backends: what each needs of the CPU, and how it is entered and left.
 
 mod operations;
+mod wipe;
 mod xmm;
 mod ymm;
 mod zmm;
@@ -11,6 +12,7 @@ use core::mem::MaybeUninit;
 
 use super::portable::Portable;
 use super::{Isa, Kernel, Many, Residue};
+pub(super) use wipe::baseline as wipe_baseline;
 use xmm::Xmm;
 use ymm::Ymm;
 use zmm::Zmm;
@@ -44,7 +46,7 @@ macro_rules! instruction_set {
     (
         $isa:ident in $module:ident, features: [$($feature:tt),*], registers: $registers:literal,
         x2: $x2:ty, x4: $x4:ty, register: $register:ty, narrow: $narrow:ident,
-        clear: $clear:literal, store_zeros: $store:literal, $store_bytes:literal $(,)?
+        wipe: $wipe:ident $(,)?
     ) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(crate) struct $isa(());
@@ -91,37 +93,8 @@ macro_rules! instruction_set {
 
             #[inline(always)]
             fn wipe(self, residue: Residue) {
-                // SAFETY: the token vouches for the instructions. All registers that they change
-                // are declared. The stores stay between the lowered stack pointer and the old one,
-                // which is memory that a kernel has just used, and the pointer is restored.
-                unsafe {
-                    asm!(
-                        $clear,
-                        "mov rax, rsp",
-                        "mov rcx, rsp",
-                        "cmp rdx, rsp",
-                        "jae 3f",
-                        concat!("lea rsp, [rdx - 2 * ", $store_bytes, "]"),
-                        // After the first store they are aligned, and none spans two cache lines.
-                        concat!("sub rcx, ", $store_bytes),
-                        $store,
-                        concat!("add rcx, ", $store_bytes, " - 1"),
-                        concat!("and rcx, -", $store_bytes),
-                        "2:",
-                        concat!("sub rcx, ", $store_bytes),
-                        $store,
-                        "cmp rcx, rdx",
-                        "ja 2b",
-                        "mov rsp, rax",
-                        "3:",
-                        // Short blocks pass through these, and a caller may store one as padding.
-                        ".irp r,esi,edi,r8d,r9d,r10d,r11d",
-                        "xor \\r, \\r",
-                        ".endr",
-                        in("rdx") residue.lowest_address,
-                        clobber_abi("sysv64"),
-                    );
-                }
+                // SAFETY: the token vouches for the instructions.
+                unsafe { wipe::$wipe(residue) }
             }
         }
     };
@@ -135,10 +108,7 @@ instruction_set!(
     ],
     registers: 32,
     x2: Ymm<Self>, x4: Zmm, register: Zmm, narrow: Vaes512,
-    clear: ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
-            vpxord xmm\\n, xmm\\n, xmm\\n
-            .endr",
-    store_zeros: "vmovups [rcx], zmm31", 64,
+    wipe: avx512,
 );
 
 instruction_set!(
@@ -146,8 +116,7 @@ instruction_set!(
     features: ["aes", "pclmulqdq", "avx", "avx2", "vaes", "vpclmulqdq"],
     registers: 16,
     x2: Ymm<Self>, x4: Many<Ymm<Self>, 2>, register: Ymm<Self>, narrow: AesniAvx,
-    clear: "vzeroall",
-    store_zeros: "vmovups [rcx], ymm0", 32,
+    wipe: avx,
 );
 
 instruction_set!(
@@ -155,8 +124,7 @@ instruction_set!(
     features: ["aes", "pclmulqdq", "avx"],
     registers: 16,
     x2: Many<Xmm<Self>, 2>, x4: Many<Xmm<Self>, 4>, register: Xmm<Self>, narrow: AesniAvx,
-    clear: "vzeroall",
-    store_zeros: "vmovups [rcx], ymm0", 32,
+    wipe: avx,
 );
 
 instruction_set!(
@@ -164,10 +132,7 @@ instruction_set!(
     features: ["aes", "pclmulqdq", "ssse3", "sse4.1"],
     registers: 16,
     x2: Many<Xmm<Self>, 2>, x4: Many<Xmm<Self>, 4>, register: Xmm<Self>, narrow: Aesni,
-    clear: ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
-            xorps xmm\\n, xmm\\n
-            .endr",
-    store_zeros: "movups [rcx], xmm0", 16,
+    wipe: sse2,
 );
 
 // SAFETY: `detect` checks these features, and `narrow` makes a token only from a superset.
