@@ -1,13 +1,15 @@
 # docs/security.md says what each check shows, and .ci/run installs what they need.
-.PHONY: build test lint portability small-stack agree-openssl build-arm emulated-x86 emulated-arm constant-time \
+.PHONY: build test test-rust lint portability small-stack agree-openssl build-arm emulated-x86 emulated-arm constant-time \
 	residue-x86 residue-arm hot-loops-x86 hot-loops-arm timing long-lengths fuzz
 
-# The tests and every x86 check share this one optimised build of the library.
+# The tests, the Python module, the C library and every x86 check share this one optimised build of the library.
 TEST = cargo test --workspace --locked
 build:
-	$(TEST) --no-run
+	cargo build --workspace --locked --lib --bins --tests
 
-test: build
+test: test-rust test-python test-c
+
+test-rust: build
 	$(TEST) --no-fail-fast -- -q
 
 lint:
@@ -28,6 +30,7 @@ DENY = --locked -- -D warnings
 portability:
 	$(CROSS) clippy --workspace --target aarch64-apple-darwin --target x86_64-pc-windows-msvc $(DENY)
 	$(CROSS) clippy -p sealane $(DENY)
+	$(CROSS) clippy -p sealane --no-default-features -F aead,digest $(DENY)
 	$(CROSS) clippy -p sealane --no-default-features --target $(ARM) $(DENY)
 	$(CROSS) clippy -p sealane --no-default-features -F alloc,research --target wasm32-unknown-unknown $(DENY)
 	RUSTC_BOOTSTRAP=1 $(CROSS) check -p sealane --locked --no-default-features -F research \
@@ -106,6 +109,62 @@ fuzz:
 		cargo fuzz run --debug-assertions --no-trace-compares --codegen-units 16 $$target \
 			-- -max_total_time=$(FUZZ_SECONDS) -len_control=0 -max_len=512 -malloc_limit_mb=64 -detect_leaks=0 || exit; \
 	done
+
+# Python, C and packaging: docs/python.md, docs/c.md and docs/rust.md describe them.
+.PHONY: python-env python-module test-python lint-python long-lengths-python wheel bench-python \
+	install test-c c-header bench-c package outside
+
+PYTHON ?= python3
+VENV = target/venv
+python-env: $(VENV)/installed
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install -q 'pip>=25.1'
+	$(VENV)/bin/pip install -q --no-compile --group test
+	touch $@
+
+python-module: build python-env
+	$(VENV)/bin/python crates/sealane-py/develop.py target/debug/libsealane_py.so
+
+test-python: python-module
+	$(VENV)/bin/pytest -q $(ARGS)
+
+lint-python: python-module
+	$(VENV)/bin/mypy --strict crates/sealane-py/python crates/sealane-py/develop.py bench/python.py
+	$(VENV)/bin/python -m mypy.stubtest --mypy-config-file pyproject.toml sealane._native
+
+long-lengths-python: python-module
+	$(VENV)/bin/pytest -q -m long
+
+wheel: python-env
+	$(VENV)/bin/pip wheel --no-deps --wheel-dir target/wheels .
+
+bench-python: python-env
+	$(VENV)/bin/pip install -q .
+	$(VENV)/bin/python bench/python.py
+
+PREFIX ?= /usr/local
+install:
+	cargo build --release --locked -p sealane-c
+	DESTDIR="$(DESTDIR)" LIBDIR="$(LIBDIR)" \
+		crates/sealane-c/install.sh "$(or $(CARGO_TARGET_DIR),target)/release" "$(PREFIX)"
+
+test-c: build
+	DESTDIR= LIBDIR= crates/sealane-c/install.sh target/debug target/prefix
+	crates/sealane-c/tests/installed.sh target/prefix
+
+c-header:
+	SEALANE_WRITE_HEADER=1 $(TEST) --test header
+
+bench-c:
+	cargo bench --locked -p sealane-c
+
+package:
+	cargo package --workspace --locked --exclude sealane-checks --exclude sealane-py $(ARGS)
+
+# Each of its five parts compiles the library anew, so it is run by hand. ARGS names parts.
+outside:
+	checks/outside.sh $(ARGS)
 
 # Benchmarks: bench/README.md describes them. ARGS holds filters, PEERS the peers to build.
 .PHONY: bench bench-json bench-scheduler bench-flags bench-build bench-build-plain bench-check

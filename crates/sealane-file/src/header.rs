@@ -22,6 +22,15 @@ pub enum KeySource {
 }
 
 /// A file's header. Nothing in it is authentic until a [`Reader`](crate::Reader) has accepted the key.
+///
+/// ```
+/// use sealane_file::{Header, Key, KeySource, Secret, Writer};
+///
+/// let file = Writer::new(Vec::new(), &Secret::Key(Key::generate()?))?.finish()?;
+/// let header = Header::read_from(&mut &file[..])?;
+/// assert_eq!((header.cipher().name(), header.key_source()), ("hiae", KeySource::Key));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
     cipher: Cipher,
@@ -113,6 +122,13 @@ impl Header {
             (KeySource::Key, Secret::Passphrase(_)) => Err(Error::NeedsKey),
             (KeySource::Passphrase(_), Secret::Key(_)) => Err(Error::NeedsPassphrase),
         }
+    }
+}
+
+impl Secret {
+    /// As [`Header::unverified_plaintext_len`], for a file made with this secret whose header has not been read.
+    pub fn unverified_plaintext_len(&self, file_len: u64) -> Result<u64> {
+        Header::fresh(Cipher::default(), self)?.unverified_plaintext_len(file_len)
     }
 }
 

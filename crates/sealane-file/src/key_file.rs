@@ -45,6 +45,13 @@ pub enum KeyFileError {
 }
 
 /// Reads a key file: 64 hex digits in either case. Blank lines and `#` lines are skipped.
+///
+/// ```
+/// let key = sealane_file::Key::generate()?;
+/// let saved = [&b"# backups\r\n"[..], &key.to_key_file()].concat();
+/// assert_eq!(sealane_file::parse_key_file(&saved)?.as_bytes(), key.as_bytes());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn parse_key_file(bytes: &[u8]) -> Result<Key, KeyFileError> {
     // A comment may be in any legacy encoding: undecodable bytes matter only in the key's own line.
     let (text, _) = decode(bytes)?;

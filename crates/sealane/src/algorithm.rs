@@ -10,6 +10,15 @@ use crate::{Error, Result};
 pub(crate) const MAX_LEN: u64 = (1 << 61) - 1;
 
 /// One entry of the [catalogue](crate::catalogue). Sizes are in bytes.
+///
+/// ```
+/// use sealane::{Kind, Status, catalogue};
+///
+/// let gcm = catalogue::find("AES-256-GCM")?;
+/// assert_eq!((gcm.kind(), gcm.status()), (Kind::Aead, Status::Standard));
+/// assert_eq!((gcm.key_size(), gcm.nonce_size()), (32, 12));
+/// # Ok::<(), sealane::Error>(())
+/// ```
 pub struct Algorithm {
     pub(crate) name: &'static str,
     pub(crate) kind: Kind,

@@ -158,6 +158,17 @@ pub(crate) use keyless_settings;
 keyless_settings!(Hash, HashKernels);
 
 /// Hashes one input piece by piece. A clone continues from the same prefix.
+///
+/// ```
+/// use sealane::{Hash, catalogue::AREION512_MD};
+///
+/// let hash = Hash::new(&AREION512_MD)?;
+/// let mut stream = hash.stream()?;
+/// stream.update(b"high ")?;
+/// stream.update(b"tide")?;
+/// assert_eq!(stream.finish()?, hash.digest(b"high tide")?);
+/// # Ok::<(), sealane::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct HashStream {
     algorithm: &'static Algorithm,

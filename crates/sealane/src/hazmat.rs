@@ -25,6 +25,18 @@ pub fn keystream(cipher: &Aead, nonce: Nonce<'_>, output: &mut [u8]) -> Result<(
 }
 
 /// A cipher with no tag. Anyone can change its ciphertexts unnoticed.
+///
+/// ```
+/// use sealane::{InOut, Nonce, catalogue::AES_256_CTR, hazmat::Unauthenticated};
+///
+/// let (cipher, nonce) = (Unauthenticated::new(&AES_256_CTR, &[7; 32])?, Nonce(&[0; 16]));
+/// let mut data = *b"pay 100";
+/// cipher.encrypt(nonce, InOut::in_place(&mut data))?;
+/// data[4] ^= b'1' ^ b'9';
+/// cipher.decrypt(nonce, InOut::in_place(&mut data))?;
+/// assert_eq!(&data, b"pay 900");
+/// # Ok::<(), sealane::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Unauthenticated(Instance);
 

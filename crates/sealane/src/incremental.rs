@@ -80,6 +80,17 @@ impl fmt::Debug for Encryptor {
 }
 
 /// Makes or checks the tag of data that comes piece by piece.
+///
+/// ```
+/// use sealane::{Mac, MacKey, Nonce, catalogue::HIAE_MAC};
+///
+/// let (mac, nonce) = (Mac::new(&HIAE_MAC, &MacKey::generate(&HIAE_MAC)?)?, Nonce(&[0; 16]));
+/// let mut stream = mac.stream(nonce)?;
+/// stream.update(b"high ")?;
+/// stream.update(b"tide")?;
+/// stream.verify(&mac.tag(nonce, b"high tide")?)?;
+/// # Ok::<(), sealane::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct MacStream(Encryptor);
 

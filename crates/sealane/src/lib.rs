@@ -32,6 +32,7 @@
 //! - `std` (default): [`Backend::from_env`], and CPU detection on Arm outside Linux and macOS.
 //! - `alloc` (part of `std`): the calls that return a `Vec`. No other call allocates.
 //! - `research`: algorithms that are superseded, broken or unanalysed.
+//! - `aead`, `digest`: the module `rustcrypto`, whose types have the traits of those crates.
 
 #![no_std]
 // Vectors are indexed in counted loops, since a closure or an iterator adapter that is not inlined
@@ -63,6 +64,8 @@ mod mac;
 mod mode;
 mod permutation;
 mod random_nonce;
+#[cfg(any(feature = "aead", feature = "digest"))]
+pub mod rustcrypto;
 mod unroll;
 mod values;
 

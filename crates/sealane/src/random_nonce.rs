@@ -62,7 +62,8 @@ impl Aead {
         self.decrypt(Nonce(nonce), ad, encrypted, output)
     }
 
-    fn random_nonce_size(&self) -> Result<usize> {
+    /// The size of the nonce that [`seal`](Self::seal) draws, or why it cannot draw one.
+    pub fn random_nonce_size(&self) -> Result<usize> {
         let algorithm = self.algorithm();
         match algorithm.nonce_size() {
             size @ SHORTEST_RANDOM_NONCE.. => Ok(size),

@@ -48,6 +48,15 @@ pub(crate) use shuffles::{BlockFunction, Shuffles};
 pub(crate) type AnyLanes = portable::Packed;
 
 /// An instruction set that this CPU runs. Every backend gives the same bytes.
+///
+/// ```
+/// use sealane::{Aead, AeadKey, Backend, catalogue::HIAE};
+///
+/// let best = Aead::new(&HIAE, &AeadKey::generate(&HIAE)?)?;
+/// let portable = best.clone().with_backend(Backend::by_name("portable")?);
+/// assert_eq!(portable.open(b"", &best.seal(b"", b"high tide")?)?, b"high tide");
+/// # Ok::<(), sealane::Error>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Backend(pub(crate) native::Choice);
 

@@ -1,0 +1,41 @@
+"""Authenticated encryption that seals many messages at once, in vector lanes.
+
+>>> import sealane
+>>> cipher = sealane.Aead("hiae", sealane.generate_key("hiae"))
+>>> cipher.open_many(cipher.seal_many([b"high tide", b"at noon"]))
+[b'high tide', b'at noon']
+"""
+
+from sealane._file import FileReader, FileWriter, open
+from sealane._native import VERSION as _VERSION
+from sealane._native import (
+    Aead,
+    Algorithm,
+    DamagedFile,
+    InvalidTag,
+    Mac,
+    WrongKey,
+    algorithms,
+    backends,
+    generate_key,
+    hash,
+    hash_many,
+)
+
+__version__ = _VERSION
+__all__ = [
+    "Aead",
+    "Algorithm",
+    "DamagedFile",
+    "FileReader",
+    "FileWriter",
+    "InvalidTag",
+    "Mac",
+    "WrongKey",
+    "algorithms",
+    "backends",
+    "generate_key",
+    "hash",
+    "hash_many",
+    "open",
+]

@@ -1,0 +1,31 @@
+//! `sealane._native`. The Python files beside it add files, Arrow and fsspec, and the type stubs.
+
+mod aead;
+mod batch;
+mod buffer;
+mod catalogue;
+mod column;
+mod error;
+mod file;
+mod hash;
+mod mac;
+mod nonces;
+mod rows;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        aead::Aead,
+        catalogue::{Algorithm, algorithms, backends, generate_key},
+        error::{DamagedFile, InvalidTag, WrongKey},
+        file::{Reader, Secret, Writer},
+        hash::{hash, hash_many},
+        mac::Mac,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const MAX_KEY_FILE_LEN: usize = sealane_file::MAX_KEY_FILE_LEN;
+}

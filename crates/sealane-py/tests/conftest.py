@@ -1,0 +1,13 @@
+import pytest
+import sealane
+from support import KEY
+
+
+@pytest.fixture
+def cipher():
+    return sealane.Aead("hiae", KEY)
+
+
+@pytest.fixture(autouse=True)
+def in_empty_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
