@@ -205,3 +205,12 @@ bench-check:
 bench-files:
 	cargo build --release
 	bench/files.py $(ARGS)
+
+# The circuits: docs/hardware.md describes them.
+.PHONY: hardware hardware-test hardware-lint
+hardware: build
+	$(MAKE) -C hardware measure
+hardware-test: build
+	$(MAKE) -C hardware test
+hardware-lint:
+	$(MAKE) -C hardware lint
