@@ -1,6 +1,5 @@
-# docs/security.md says what each check shows, and .ci/run installs what they need.
-.PHONY: build test test-rust lint portability small-stack agree-openssl build-arm emulated-x86 emulated-arm constant-time \
-	residue-x86 residue-arm hot-loops-x86 hot-loops-arm timing long-lengths fuzz
+# Building, testing and linting. The files in make/ have the other targets.
+.PHONY: build test test-rust lint python-tools
 
 # The tests, the Python module, the C library and every x86 check share this one optimised build of the library.
 TEST = cargo test --workspace --locked
@@ -12,205 +11,27 @@ test: test-rust test-python test-c
 test-rust: build
 	$(TEST) --no-fail-fast -- -q
 
-lint:
+# One virtual environment serves every target. $(VENV)/has-NAME adds that group of pyproject.toml to it.
+PYTHON ?= python3
+VENV = target/venv
+$(VENV)/made:
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install -q 'pip>=25.1'
+	touch $@
+
+$(VENV)/has-%: pyproject.toml $(VENV)/made
+	$(VENV)/bin/pip install -q --no-compile --group $*
+	touch $@
+
+python-tools: $(addprefix $(VENV)/has-,test lint hardware analysis)
+
+lint: python-tools
 	cargo fmt --all --check
 	cargo clippy --workspace --locked --all-targets -- -D warnings
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
-	ruff format --check .
-	ruff check .
-	mypy --strict checks bench
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/mypy
 
-# Other targets need their standard libraries, and rust-src. CROSS_RUST names the bin directory of a
-# toolchain that has them, if the usual one does not.
-# RUSTC_BOOTSTRAP makes Cargo rebuild the macros and all that uses them, so it gets its own directory.
-CROSS = $(if $(CROSS_RUST),PATH="$(CROSS_RUST):$$PATH") CARGO_TARGET_DIR=target/cross cargo
-ARM = aarch64-unknown-linux-gnu
-DENY = --locked -- -D warnings
-portability:
-	$(CROSS) clippy --workspace --target aarch64-apple-darwin --target x86_64-pc-windows-msvc $(DENY)
-	$(CROSS) clippy -p sealane $(DENY)
-	$(CROSS) clippy -p sealane --no-default-features -F aead,digest $(DENY)
-	$(CROSS) clippy -p sealane --no-default-features --target $(ARM) $(DENY)
-	$(CROSS) clippy -p sealane --no-default-features -F alloc,research --target wasm32-unknown-unknown $(DENY)
-	RUSTC_BOOTSTRAP=1 $(CROSS) check -p sealane --locked --no-default-features -F research \
-		-Zbuild-std=core --target thumbv7em-none-eabi --target-dir target/bare-metal
-
-# Needs OpenSSL 3 with its headers, and pkg-config.
-OPENSSL_TEST = -F sealane-checks/openssl --test openssl
-agree-openssl: build
-	cargo clippy --workspace --locked $(OPENSSL_TEST) -- -D warnings
-	$(TEST) $(OPENSSL_TEST) -- -q
-
-small-stack:
-	cargo run --locked --profile unoptimised -p sealane-checks --bin small-stack -- $(ARGS)
-
-# Every Arm check shares this one. Only Valgrind needs line tables, and it does not run here.
-ARM_SUITE = --locked -p sealane -p sealane-checks --test suite --target $(ARM) \
-	--config 'target.$(ARM).linker="aarch64-linux-gnu-gcc"' --config profile.dev.package.sealane.debug=false
-ARM_RESIDUE = target/cross/$(ARM)/debug/residue
-QEMU_ARM = qemu-aarch64 -L /usr/aarch64-linux-gnu
-build-arm:
-	$(CROSS) build $(ARM_SUITE) --bin residue
-
-# $(call emulate,CARGO_TEST,EMULATOR,BACKEND,TESTS) asserts that BACKEND is chosen, and runs TESTS on it.
-emulate = SEALANE_EXPECT_BACKEND=$(3) $(1) --config 'target."cfg(all())".runner="$(2)"' \
-	-- -q "::is_chosen $(if $(filter all,$(4)),::$(3)::,$(addprefix ::$(3)::,$(4)))"
-# Emulation is slow. These reach every kernel; `EMULATED=all` runs the whole suite instead.
-EMULATED ?= single::known_answers single::every_form batch::known_answers batch::ragged batch::equal \
-	keyless::known_answers keyless::every_length
-# `make test` cannot run the Arm backends, so they get these as well.
-EMULATED_ARM = $(EMULATED) single::every_length forgery::every_input guard::batches guard::single_calls wiping:: \
-	keyless::ragged guard::keyless
-
-# No AES; no AVX; no VAES.
-emulated-x86: build
-	$(call emulate,$(TEST) --test suite,qemu-x86_64 -cpu Nehalem,portable,$(EMULATED))
-	$(call emulate,$(TEST) --test suite,qemu-x86_64 -cpu Westmere,aesni,$(EMULATED))
-	$(call emulate,$(TEST) --test suite,qemu-x86_64 -cpu SandyBridge,aesni-avx,$(EMULATED))
-
-emulated-arm: build-arm
-	$(call emulate,$(CROSS) test $(ARM_SUITE),$(QEMU_ARM) -cpu max,neon-sha3,$(EMULATED_ARM))
-	$(call emulate,$(CROSS) test $(ARM_SUITE),$(QEMU_ARM) -cpu neoverse-n1,neon,$(EMULATED_ARM))
-
-# From here on, ARGS selects by a part of ALGORITHM::BACKEND, such as `hiae::` or `::portable`.
-MEMCHECK = SEALANE_EXPECT_BACKEND=aesni-avx valgrind -q --error-limit=no --suppressions=checks/verdict.supp
-constant-time: build
-	$(MEMCHECK) --log-file=target/planted-leaks.log target/debug/constant-time "$(ARGS)" --planted
-	$(MEMCHECK) --error-exitcode=1 --num-callers=8 target/debug/constant-time "$(ARGS)"
-
-residue-x86: build
-	target/debug/residue $(ARGS)
-
-residue-arm: build-arm
-	$(QEMU_ARM) $(ARM_RESIDUE) $(ARGS)
-
-hot-loops-x86: build
-	python3 checks/hot_loops.py x86 target/debug/residue
-
-hot-loops-arm: build-arm
-	python3 checks/hot_loops.py arm $(ARM_RESIDUE)
-
-# The rest are run by hand.
-timing: build
-	target/debug/timing $(ARGS)
-
-# It runs on one backend, so ARGS is an algorithm, such as `hiae::`.
-long-lengths: build
-	$(TEST) --test suite -- --ignored --test-threads=1 $(ARGS)past_4_gib
-
-# Needs cargo-fuzz. RUSTC_BOOTSTRAP lets a stable compiler build with AddressSanitizer.
-# Leaks are looked for at exit only: between inputs, a thread that is still ending looks like one.
-FUZZ_TARGETS = batch file_reader key_file
-FUZZ_SECONDS = 600
-fuzz:
-	for target in $(FUZZ_TARGETS); do \
-		SEALANE_FUZZ_ONLY=$(ARGS) RUSTC_BOOTSTRAP=1 \
-		cargo fuzz run --debug-assertions --no-trace-compares --codegen-units 16 $$target \
-			-- -max_total_time=$(FUZZ_SECONDS) -len_control=0 -max_len=512 -malloc_limit_mb=64 -detect_leaks=0 || exit; \
-	done
-
-# Python, C and packaging: docs/python.md, docs/c.md and docs/rust.md describe them.
-.PHONY: python-env python-module test-python lint-python long-lengths-python wheel bench-python \
-	install test-c c-header bench-c package outside
-
-PYTHON ?= python3
-VENV = target/venv
-python-env: $(VENV)/installed
-$(VENV)/installed: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/pip install -q 'pip>=25.1'
-	$(VENV)/bin/pip install -q --no-compile --group test
-	touch $@
-
-python-module: build python-env
-	$(VENV)/bin/python crates/sealane-py/develop.py target/debug/libsealane_py.so
-
-test-python: python-module
-	$(VENV)/bin/pytest -q $(ARGS)
-
-lint-python: python-module
-	$(VENV)/bin/mypy --strict crates/sealane-py/python crates/sealane-py/develop.py bench/python.py
-	$(VENV)/bin/python -m mypy.stubtest --mypy-config-file pyproject.toml sealane._native
-
-long-lengths-python: python-module
-	$(VENV)/bin/pytest -q -m long
-
-wheel: python-env
-	$(VENV)/bin/pip wheel --no-deps --wheel-dir target/wheels .
-
-bench-python: python-env
-	$(VENV)/bin/pip install -q .
-	$(VENV)/bin/python bench/python.py
-
-PREFIX ?= /usr/local
-install:
-	cargo build --release --locked -p sealane-c
-	DESTDIR="$(DESTDIR)" LIBDIR="$(LIBDIR)" \
-		crates/sealane-c/install.sh "$(or $(CARGO_TARGET_DIR),target)/release" "$(PREFIX)"
-
-test-c: build
-	DESTDIR= LIBDIR= crates/sealane-c/install.sh target/debug target/prefix
-	crates/sealane-c/tests/installed.sh target/prefix
-
-c-header:
-	SEALANE_WRITE_HEADER=1 $(TEST) --test header
-
-bench-c:
-	cargo bench --locked -p sealane-c
-
-package:
-	cargo package --workspace --locked --exclude sealane-checks --exclude sealane-py $(ARGS)
-
-# Each of its five parts compiles the library anew, so it is run by hand. ARGS names parts.
-outside:
-	checks/outside.sh $(ARGS)
-
-# Benchmarks: bench/README.md describes them. ARGS holds filters, PEERS the peers to build.
-.PHONY: bench bench-json bench-scheduler bench-flags bench-build bench-build-plain bench-check
-
-PEERS ?= default
-CLANG ?= $(shell command -v clang || ls /usr/bin/clang-[0-9]* 2>/dev/null | sort -V | tail -n 1)
-BENCH = bench/target/release/sealane-bench
-BENCH_PLAIN = bench/target/plain/sealane-bench
-BENCH_CARGO = --manifest-path bench/Cargo.toml --target-dir bench/target --no-default-features
-BENCH_NATIVE = RUSTFLAGS="-C target-cpu=native" CC="$(or $(CLANG),cc)" CFLAGS=-march=native
-
-bench: bench-build
-	$(BENCH) $(ARGS)
-
-bench-json: bench-build
-	@$(BENCH) --json $(ARGS)
-
-bench-scheduler: bench-build
-	$(BENCH) --gain -i sealane -m single,batch-of-one $(ARGS)
-	$(BENCH) --gain -i sealane -s skewed $(ARGS)
-
-bench-flags: bench-build bench-build-plain
-	$(BENCH) --versus $(BENCH_PLAIN) -i sealane -t 15 $(ARGS)
-
-bench-build:
-	@$(BENCH_NATIVE) cargo build $(BENCH_CARGO) --release --features "$(PEERS)"
-
-bench-build-plain:
-	@RUSTFLAGS= cargo build $(BENCH_CARGO) --profile plain
-
-bench-check:
-	cargo fmt --manifest-path bench/Cargo.toml --check
-	$(BENCH_NATIVE) cargo clippy $(BENCH_CARGO) --features "$(PEERS)" --all-targets -- -D warnings
-	RUSTFLAGS= cargo test $(BENCH_CARGO) --profile plain
-
-# File and pipe timings beside cp, cat and age: docs/command.md has the figures.
-.PHONY: bench-files
-bench-files:
-	cargo build --release
-	bench/files.py $(ARGS)
-
-# The circuits: docs/hardware.md describes them.
-.PHONY: hardware hardware-test hardware-lint
-hardware: build
-	$(MAKE) -C hardware measure
-hardware-test: build
-	$(MAKE) -C hardware test
-hardware-lint:
-	$(MAKE) -C hardware lint
+include make/*.mk

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import product
 
-from pysat.solvers import Cadical195  # type: ignore[import-untyped]
+from pysat.solvers import Cadical195
 
 TRUE, FALSE = 1, -1
 

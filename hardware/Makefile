@@ -13,7 +13,7 @@ SOURCES = $(addprefix rtl/,$(addsuffix .sv,$(1) $(ROUND_$(1)) aead_stream sbox_l
 SETTINGS = TOP=$* ROUND=$(if $(FLAT),,$(ROUND_$*)) SOURCES="$(call SOURCES,$*)" LIBERTY=$(LIBERTY) OUT=$(@D)
 
 measure: $(foreach file,cycles.json timing.txt,$(CORES:%=$(BUILD)/%/$(file)))
-	python3 sim/measure.py $(LIBERTY) $(BUILD)
+	python3 sim/figures.py $(LIBERTY) $(BUILD)
 
 # Always runs, since the library may have changed.
 test:
@@ -21,7 +21,6 @@ test:
 
 lint:
 	$(foreach core,$(CORES),verilator --lint-only -Wall --top-module $(core) $(call SOURCES,$(core)) &&) true
-	mypy --strict --exclude test_ sim
 
 .SECONDEXPANSION:
 $(BUILD)/%/cycles.json: $$(call SOURCES,$$*) $(addprefix sim/,bench.py cores.py simulate.py test_cores.py)

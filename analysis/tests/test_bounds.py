@@ -72,9 +72,8 @@ class Bounds(unittest.TestCase):
 class Command(unittest.TestCase):
     def run_command(self, arguments):
         command = [sys.executable, "-m", "analysis", *arguments.split()]
-        return subprocess.run(
-            command, cwd=Path(__file__).parents[2], capture_output=True, text=True
-        )
+        root = Path(__file__).parents[2]
+        return subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
 
     def test_marks_each_result(self):
         for arguments, line in {

@@ -111,5 +111,5 @@ class AgainstTheLibrary(unittest.TestCase):
             r"```python\n(.*?)```", (ROOT / "docs/analysis.md").read_text(), re.DOTALL
         )
         added = {}
-        exec(example, vars(designs) | {"DESIGNS": added})
+        exec(example, vars(designs) | {"DESIGNS": added})  # noqa: S102
         self.check("rocca-s", added["rocca-s"])

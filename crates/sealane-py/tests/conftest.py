@@ -1,6 +1,7 @@
 import pytest
-import sealane
 from support import KEY
+
+import sealane
 
 
 @pytest.fixture

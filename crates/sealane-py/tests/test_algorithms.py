@@ -5,8 +5,9 @@ import pickle
 from pathlib import Path
 
 import pytest
-import sealane
 from support import KEY, data, flipped, keyed, names
+
+import sealane
 
 VECTORS = Path(__file__).parents[2] / "sealane" / "tests" / "vectors"
 LENGTHS = [0, 1, 15, 16, 33, 300]

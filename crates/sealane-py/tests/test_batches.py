@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-import sealane
 from support import KEY, data, flipped, keyed
+
+import sealane
 
 TEXTS = [None if row % 7 == 3 else "é" * (row * 37 % 90) for row in range(100)]
 ROWS = [text and text.encode() if text != "" else b"" for text in TEXTS]

@@ -12,8 +12,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pytest
-import sealane
 from support import KEY, data
+
+import sealane
 
 NONCE = bytes(16)
 RAW = data(96)

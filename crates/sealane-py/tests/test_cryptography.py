@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 
 import pytest
-import sealane
 from cryptography.hazmat.primitives.ciphers.aead import AESCCM, AESGCM, AESOCB3
 from cryptography.hazmat.primitives.hashes import SHA512
 from cryptography.hazmat.primitives.kdf.hkdf import HKDFExpand
 from support import CHUNK, KEY, data, names
+
+import sealane
 
 MODES = {"gcm": (AESGCM, [8, 12, 60]), "ccm": (AESCCM, [7, 12]), "ocb3": (AESOCB3, [12, 15])}
 

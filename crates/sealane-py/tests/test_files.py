@@ -9,8 +9,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
-import sealane
 from support import CHUNK, KEY, data, flipped
+
+import sealane
 
 SAMPLES = Path(__file__).parents[2] / "sealane-file" / "tests" / "samples" / "v1"
 PLAINTEXT = data(40 * CHUNK + 123)

@@ -12,11 +12,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-import sealane
 from distributed import Client, LocalCluster
 from fsspec.implementations.memory import MemoryFileSystem
 from fsspec.spec import AbstractBufferedFile
 from support import CHUNK, KEY, data
+
+import sealane
 
 FRAME = pd.DataFrame(np.random.default_rng(1).random((50_000, 10)), columns=list("abcdefghij"))
 OPTIONS = {"key": KEY}
@@ -93,6 +94,19 @@ def test_a_failed_write_leaves_no_file(prefix):
         file.write("half")
         raise KeyError
     assert not fs.exists(path) and not os.listdir()
+
+
+def test_a_file_is_replaced_only_by_a_whole_one(prefix):
+    fs, root = fsspec.url_to_fs(prefix + "folder", **OPTIONS)
+    fs.makedirs(root)
+    fs.pipe_file(f"{root}/a", b"old")
+    with pytest.raises(KeyError), fs.open(f"{root}/a", "wb") as file:
+        file.write(data(3 * CHUNK))
+        raise KeyError
+    assert fs.cat_file(f"{root}/a") == b"old"
+    fs.pipe_file(f"{root}/a", b"new")
+    assert fs.cat_file(f"{root}/a") == b"new"
+    assert len(fs.ls(root)) == 1
 
 
 def test_listing_copying_and_removing(prefix):

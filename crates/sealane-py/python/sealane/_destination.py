@@ -4,6 +4,7 @@ import contextlib
 import os
 import secrets
 import stat
+from functools import partial
 from typing import IO, Protocol
 
 
@@ -39,6 +40,10 @@ class Device:
     discard = commit
 
 
+def temporary_name() -> str:
+    return f".sealane-{secrets.token_hex(8)}.tmp"
+
+
 class Staged:
     """A file beside the path, which takes its place only when it is whole."""
 
@@ -47,13 +52,11 @@ class Staged:
             # Renaming would get around a file's being read-only.
             os.close(os.open(path, os.O_WRONLY))
         self._path = os.path.realpath(path)
-        name = f".sealane-{secrets.token_hex(8)}.tmp"
-        self._temporary = os.path.join(os.path.dirname(self._path), name)
+        self._temporary = os.path.join(os.path.dirname(self._path), temporary_name())
         mode = old.st_mode & 0o777 if old else 0o666
         try:
-            self.file = open(  # noqa: SIM115
-                self._temporary, "xb", buffering=0, opener=lambda *args: os.open(*args, mode=mode)
-            )
+            opener = partial(os.open, mode=mode)
+            self.file = open(self._temporary, "xb", buffering=0, opener=opener)  # noqa: SIM115
         except OSError as error:
             error.filename = path
             raise

@@ -3,9 +3,12 @@
 import contextlib
 import io
 import os
+import posixpath
 from typing import IO
 
 from fsspec import AbstractFileSystem
+
+from sealane._destination import temporary_name
 
 _LEAST_FETCH = 128  # Any file's header, salt and commitment.
 _MOST_AHEAD = 16 * 1024 * 1024
@@ -50,18 +53,26 @@ class Ranges(io.RawIOBase):
 
 
 class Upload:
-    """A destination on any storage. Given up, it is removed; failing that, it lacks its last chunk."""
+    """A destination on any storage. Given up, it is removed; failing that, it lacks its last chunk.
+
+    Moving a file can cost a copy there, so it goes by way of another name only to replace one.
+    """
 
     def __init__(self, target: AbstractFileSystem, path: str, **options: object) -> None:
         self._target, self._path = target, path
-        self.file: IO[bytes] = target.open(path, "wb", **options)
+        self._written = path
+        if target.isfile(path):
+            self._written = posixpath.join(posixpath.dirname(path), temporary_name())
+        self.file: IO[bytes] = target.open(self._written, "wb", **options)
 
     def commit(self) -> None:
         self.file.close()
+        if self._written != self._path:
+            self._target.mv(self._written, self._path)
 
     def discard(self) -> None:
         # The failure that led here is the one to report, and each storage has errors of its own.
         with contextlib.suppress(Exception):
             self.file.close()
         with contextlib.suppress(Exception):
-            self._target.rm_file(self._path)
+            self._target.rm_file(self._written)

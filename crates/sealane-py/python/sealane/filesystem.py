@@ -61,7 +61,7 @@ class SealaneFileSystem(ChainedFileSystem):  # type: ignore[misc]
         self.target = fs or fsspec.filesystem(target_protocol or "file", **(target_options or {}))
         self.root_marker = self.target.root_marker
         # fsspec needs this as a class method, but only an instance knows its target's rules.
-        vars(self).update(_strip_protocol=self._target_path, _parent=self._target_parent)
+        self.__dict__.update(_strip_protocol=self._target_path, _parent=self._target_parent)
 
     @classmethod
     def _strip_protocol(cls, path: Any) -> Any:

@@ -1,6 +1,6 @@
 """Checks both netlists on the known answers, and prints their figures.
 
-Usage: measure.py LIBERTY BUILD
+Usage: figures.py LIBERTY BUILD
 """
 
 import json
