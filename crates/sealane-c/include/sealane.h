@@ -1,0 +1,371 @@
+// sealane: authenticated encryption that seals many messages at once.
+//
+// Start with sealane_aead_new, then sealane_seal and sealane_open, or sealane_encrypt_batch.
+//
+// - Sizes are in bytes, and any alignment works. A null pointer is valid only with a length of 0.
+// - An output may start where its input starts. Any other overlap within a message is an error.
+//   The outputs of a batch must not overlap its other messages or its array, which is not checked.
+// - Only the *_new calls allocate. No call keeps a pointer that it was given.
+// - Any number of threads may use a handle at once.
+
+#ifndef SEALANE_H
+#define SEALANE_H
+
+// Generated from crates/sealane-c/src by `make c-header`.
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define SEALANE_MUST_USE __attribute__((warn_unused_result))
+#else
+#define SEALANE_MUST_USE
+#endif
+
+// The bytes in the digest of every hash.
+#define SEALANE_DIGEST_SIZE 32
+
+// An authenticated cipher with its key.
+typedef struct sealane_aead sealane_aead;
+
+// A hash function.
+typedef struct sealane_hash sealane_hash;
+
+// A message authentication code with its key.
+typedef struct sealane_mac sealane_mac;
+
+// The outcome of a call or of a message: SEALANE_OK, or one of the errors that follow it.
+typedef int sealane_status;
+
+// A key, which must be uniformly random and so not a passphrase.
+typedef struct sealane_key {
+  // The first byte.
+  const uint8_t *data;
+  // The number of bytes.
+  size_t len;
+} sealane_key;
+
+// Choices for a new handle. Zeroed fields, or a null pointer for all of them, mean the defaults.
+typedef struct sealane_options {
+  // One of the algorithm's tag sizes.
+  size_t tag_size;
+  // The name of a backend, to use instead of the fastest. The bytes are the same.
+  const char *backend;
+  // Allows algorithms that are superseded, broken or unanalysed.
+  bool research;
+} sealane_options;
+
+// Associated data: authenticated, but neither encrypted nor part of the output. It may be empty.
+typedef struct sealane_ad {
+  // The first byte.
+  const uint8_t *data;
+  // The number of bytes.
+  size_t len;
+} sealane_ad;
+
+// Bytes to read.
+typedef struct sealane_bytes {
+  // The first byte.
+  const uint8_t *data;
+  // The number of bytes.
+  size_t len;
+} sealane_bytes;
+
+// Room to write to. It may be longer than needed.
+typedef struct sealane_buffer {
+  // The first byte.
+  uint8_t *data;
+  // The number of bytes.
+  size_t len;
+} sealane_buffer;
+
+// A value that is used for one message only under a key. Repeating one can give away the key.
+typedef struct sealane_nonce {
+  // The first byte.
+  const uint8_t *data;
+  // The number of bytes.
+  size_t len;
+} sealane_nonce;
+
+// One message of a batch. Set the first five fields; the call sets the last two.
+typedef struct sealane_message {
+  // Messages of one batch may differ in key and in algorithm.
+  const struct sealane_aead *cipher;
+  // It must never be used for two encryptions under one key.
+  struct sealane_nonce nonce;
+  // The associated data.
+  struct sealane_ad ad;
+  // The plaintext, or the ciphertext and then its tag.
+  struct sealane_bytes input;
+  // Room for the result. To work in place, start it where the input starts.
+  struct sealane_buffer output;
+  // The bytes of the result, or 0 after an error.
+  size_t written;
+  // This message's own outcome.
+  sealane_status status;
+} sealane_message;
+
+// What the catalogue says about an algorithm. The strings end in a zero byte.
+typedef struct sealane_algorithm {
+  // The name, in lower case.
+  char name[32];
+  // "aead", "mac" or "hash"; or "unauthenticated" or "permutation", which have no calls in C.
+  char kind[16];
+  // "standard", "candidate" or "research".
+  char status[16];
+  // One line on what it is. For research: why, and what to use instead.
+  char summary[256];
+  // The size of its key.
+  size_t key_size;
+  // The usual size of its nonce.
+  size_t nonce_size;
+  // The least size of its nonce.
+  size_t min_nonce_size;
+  // The greatest size of its nonce.
+  size_t max_nonce_size;
+  // The default size of its tag.
+  size_t tag_size;
+  // Whether a ciphertext, without its tag, can be longer than its plaintext.
+  bool expands;
+} sealane_algorithm;
+
+// One input of a batch of hashes. Set the first field; the call sets the others.
+typedef struct sealane_hash_message {
+  // What to hash. It must not lie in the batch's own array.
+  struct sealane_bytes input;
+  // The result, or zeros after an error.
+  uint8_t digest[SEALANE_DIGEST_SIZE];
+  // This message's own outcome.
+  sealane_status status;
+} sealane_hash_message;
+
+// The tag of a MAC.
+typedef struct sealane_tag {
+  // The first byte. Verifying only reads it.
+  uint8_t *data;
+  // Exactly the MAC's tag size.
+  size_t len;
+} sealane_tag;
+
+// One message of a batch of MACs. Set the first four fields; the call sets the last.
+typedef struct sealane_mac_message {
+  // Messages of one batch may differ in key and in algorithm.
+  const struct sealane_mac *mac;
+  // The nonce.
+  struct sealane_nonce nonce;
+  // What the tag covers.
+  struct sealane_bytes data;
+  // The room for the tag, or the tag to verify.
+  struct sealane_tag tag;
+  // This message's own outcome.
+  sealane_status status;
+} sealane_mac_message;
+
+// Success.
+#define SEALANE_OK 0
+
+// The message is not authentic. Its output is zeroed; no other error writes to the output.
+#define SEALANE_INVALID_TAG 1
+
+// A pointer that is needed is null.
+#define SEALANE_NULL_POINTER 2
+
+// An output overlaps the nonce, the associated data or a part of the input.
+#define SEALANE_OVERLAP 3
+
+// The algorithm has no key of this size.
+#define SEALANE_KEY_SIZE 4
+
+// The algorithm has no nonce of this size.
+#define SEALANE_NONCE_SIZE 5
+
+// The algorithm, or the handle, has no tag of this size.
+#define SEALANE_TAG_SIZE 6
+
+// The input is too short, or not the whole blocks that the algorithm needs.
+#define SEALANE_INPUT_SIZE 7
+
+// The output buffer is too small.
+#define SEALANE_OUTPUT_TOO_SMALL 8
+
+// A length is past the algorithm's limit, or past what memory can hold.
+#define SEALANE_TOO_LONG 9
+
+// No algorithm has that name or index.
+#define SEALANE_UNKNOWN_ALGORITHM 10
+
+// The algorithm is for research, and the options do not allow that.
+#define SEALANE_RESEARCH_ONLY 11
+
+// The algorithm is of another kind, such as a MAC where a cipher is needed.
+#define SEALANE_WRONG_KIND 12
+
+// No backend has that name.
+#define SEALANE_UNKNOWN_BACKEND 13
+
+// This CPU cannot run that backend.
+#define SEALANE_UNSUPPORTED_BACKEND 14
+
+// The algorithm's nonce is under 16 bytes, so it cannot seal or open.
+#define SEALANE_NEEDS_NONCE 15
+
+// The operating system gave no random bytes.
+#define SEALANE_NO_RANDOMNESS 16
+
+// A bug in the library. Treat the output as undefined.
+#define SEALANE_INTERNAL_ERROR 17
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Makes a cipher from an algorithm's name, in any letter case, and a key, which is copied.
+// `options` may be null. After an error `*cipher` is null.
+SEALANE_MUST_USE
+sealane_status sealane_aead_new(const char *algorithm,
+                                struct sealane_key key,
+                                const struct sealane_options *options,
+                                struct sealane_aead **cipher);
+
+// Wipes the key and frees the cipher. Null is ignored.
+void sealane_aead_free(struct sealane_aead *cipher);
+
+// The bytes that sealane_seal makes of a plaintext, or 0 for a null cipher.
+size_t sealane_sealed_len(const struct sealane_aead *cipher,
+                          size_t plaintext_len);
+
+// The bytes that sealane_encrypt makes of a plaintext, or 0 for a null cipher.
+size_t sealane_encrypted_len(const struct sealane_aead *cipher,
+                             size_t plaintext_len);
+
+// Encrypts under a fresh random nonce, and writes the nonce, the ciphertext and the tag.
+// It does not work in place. Change the key before 2^48 messages.
+SEALANE_MUST_USE
+sealane_status sealane_seal(const struct sealane_aead *cipher,
+                            struct sealane_ad ad,
+                            struct sealane_bytes plaintext,
+                            struct sealane_buffer output,
+                            size_t *written);
+
+// Checks and decrypts what sealane_seal made. It does not work in place.
+// An output as long as `sealed` is always enough.
+SEALANE_MUST_USE
+sealane_status sealane_open(const struct sealane_aead *cipher,
+                            struct sealane_ad ad,
+                            struct sealane_bytes sealed,
+                            struct sealane_buffer output,
+                            size_t *written);
+
+// Encrypts under a nonce of yours, and writes the ciphertext and then the tag.
+SEALANE_MUST_USE
+sealane_status sealane_encrypt(const struct sealane_aead *cipher,
+                               struct sealane_nonce nonce,
+                               struct sealane_ad ad,
+                               struct sealane_bytes plaintext,
+                               struct sealane_buffer output,
+                               size_t *written);
+
+// Checks and decrypts what sealane_encrypt made. An output as long as `encrypted` is always enough,
+// and in place it must be that long. In place, a wrong tag zeroes the ciphertext.
+SEALANE_MUST_USE
+sealane_status sealane_decrypt(const struct sealane_aead *cipher,
+                               struct sealane_nonce nonce,
+                               struct sealane_ad ad,
+                               struct sealane_bytes encrypted,
+                               struct sealane_buffer output,
+                               size_t *written);
+
+// Encrypts any number of messages side by side, with the bytes that sealane_encrypt would give.
+// One that fails does not stop the others. Returns the status of the first that failed, or SEALANE_OK.
+SEALANE_MUST_USE
+sealane_status sealane_encrypt_batch(struct sealane_message *messages,
+                                     size_t count);
+
+// Like sealane_encrypt_batch, for sealane_decrypt. A wrong tag zeroes that message's output alone.
+SEALANE_MUST_USE
+sealane_status sealane_decrypt_batch(struct sealane_message *messages,
+                                     size_t count);
+
+// Describes the algorithm at `index`, counting from 0. Past the last it gives SEALANE_UNKNOWN_ALGORITHM.
+SEALANE_MUST_USE
+sealane_status sealane_algorithm_at(size_t index,
+                                    struct sealane_algorithm *description);
+
+// Describes the algorithm with this name, in any letter case, be it for research or not.
+SEALANE_MUST_USE
+sealane_status sealane_algorithm_find(const char *algorithm,
+                                      struct sealane_algorithm *description);
+
+// Fills `key`, which has exactly the algorithm's key size, from the operating system's generator.
+SEALANE_MUST_USE
+sealane_status sealane_generate_key(const char *algorithm,
+                                    struct sealane_buffer key);
+
+// The name of the backend at `index` among those that this CPU runs, or null past the last.
+// The first is the fastest, and the default. The string is static.
+const char *sealane_backend_at(size_t index);
+
+// Like sealane_aead_new, for a hash.
+SEALANE_MUST_USE
+sealane_status sealane_hash_new(const char *algorithm,
+                                const struct sealane_options *options,
+                                struct sealane_hash **hash);
+
+// Frees the hash. Null is ignored.
+void sealane_hash_free(struct sealane_hash *hash);
+
+// Writes the SEALANE_DIGEST_SIZE bytes of the digest of `input`.
+SEALANE_MUST_USE
+sealane_status sealane_hash_digest(const struct sealane_hash *hash,
+                                   struct sealane_bytes input,
+                                   struct sealane_buffer output);
+
+// Like sealane_encrypt_batch, for sealane_hash_digest.
+SEALANE_MUST_USE
+sealane_status sealane_hash_batch(const struct sealane_hash *hash,
+                                  struct sealane_hash_message *messages,
+                                  size_t count);
+
+// Like sealane_aead_new, for a MAC. Using its key for a cipher too allows forgeries.
+SEALANE_MUST_USE
+sealane_status sealane_mac_new(const char *algorithm,
+                               struct sealane_key key,
+                               const struct sealane_options *options,
+                               struct sealane_mac **mac);
+
+// Wipes the key and frees the MAC. Null is ignored.
+void sealane_mac_free(struct sealane_mac *mac);
+
+// Writes the tag of `data`.
+SEALANE_MUST_USE
+sealane_status sealane_mac_tag(const struct sealane_mac *mac,
+                               struct sealane_nonce nonce,
+                               struct sealane_bytes data,
+                               struct sealane_tag tag);
+
+// Checks the tag of `data`, in constant time.
+SEALANE_MUST_USE
+sealane_status sealane_mac_verify(const struct sealane_mac *mac,
+                                  struct sealane_nonce nonce,
+                                  struct sealane_bytes data,
+                                  struct sealane_tag tag);
+
+// Like sealane_encrypt_batch, for sealane_mac_tag.
+SEALANE_MUST_USE
+sealane_status sealane_mac_tag_batch(struct sealane_mac_message *messages,
+                                     size_t count);
+
+// Like sealane_encrypt_batch, for sealane_mac_verify.
+SEALANE_MUST_USE
+sealane_status sealane_mac_verify_batch(struct sealane_mac_message *messages,
+                                        size_t count);
+
+// A sentence on `status`. It is static, and never null.
+const char *sealane_status_text(sealane_status status);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* SEALANE_H */

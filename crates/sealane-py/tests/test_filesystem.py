@@ -44,6 +44,7 @@ class Download(AbstractBufferedFile):
 @pytest.fixture(autouse=True)
 def empty_store():
     Store.store.clear()
+    Store.pseudo_dirs[:] = [""]
     Store.requests.clear()
 
 
