@@ -120,10 +120,8 @@ impl Burst {
             }
         });
         // SAFETY: the pointers are valid, and no two buffers overlap.
-        assert_eq!(
-            unsafe { black_box(batch)(messages.as_mut_ptr(), BURST) },
-            SEALANE_OK
-        );
+        let status = unsafe { black_box(batch)(messages.as_mut_ptr(), BURST) };
+        assert_eq!(status, SEALANE_OK);
         messages.iter().map(|message| message.written).sum()
     }
 

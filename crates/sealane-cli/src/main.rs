@@ -49,7 +49,8 @@ fn forbid_core_dumps() {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, setrlimit};
-        let (current, maximum) = (Some(0), Some(0));
+        // No dump fits in one byte. Linux heeds that limit, unlike 0, when it pipes dumps to a program.
+        let (current, maximum) = (Some(1), Some(1));
         let _ = setrlimit(Resource::Core, Rlimit { current, maximum });
     }
 }

@@ -44,9 +44,11 @@ pub(crate) fn decrypt_all<'a>(jobs: impl Iterator<Item = DecryptJob<'a>>, outcom
     let mut window = Window::new();
     window.extend(jobs);
     let _ = sealane::decrypt_batch(&mut window);
-    // A ciphertext or a tag of an impossible size is one more forgery.
+    // A ciphertext, nonce or tag of an impossible size is one more forgery.
     let verdict = |error| match error {
-        Error::MessageTooLong { .. } | Error::TagSize { .. } => Error::InvalidTag,
+        Error::MessageTooLong { .. } | Error::NonceSize { .. } | Error::TagSize { .. } => {
+            Error::InvalidTag
+        }
         error => error,
     };
     outcomes.extend(window.iter().map(|job| job.result().map_err(verdict)));

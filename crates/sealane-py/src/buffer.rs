@@ -10,9 +10,10 @@ use std::ops::Deref;
 use std::ptr::{self, NonNull};
 
 use pyo3::exceptions::{PyMemoryError, PyTypeError, PyValueError};
+use pyo3::ffi;
 use pyo3::marker::Ungil;
 use pyo3::prelude::*;
-use pyo3::{ffi, types::PyBytes};
+use pyo3::types::{PyBytes, PyString};
 
 /// Below this many bytes, handing over the GIL and getting it back can cost more than the work.
 const LARGE: usize = 64 * 1024;
@@ -106,6 +107,11 @@ impl<'py> FromPyObject<'_, 'py> for Input<'py> {
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         let (memory, _owner) = if let Ok(bytes) = object.cast_exact::<PyBytes>() {
             (bytes.as_bytes().into(), Owner::Bytes(bytes.to_owned()))
+        } else if object.is_instance_of::<PyString>() {
+            // NumPy's strings would give their UTF-32.
+            return Err(PyTypeError::new_err(
+                "a bytes-like object is required, not 'str'",
+            ));
         } else {
             let export = Export::new(&object)?;
             (export.memory(), Owner::Other(export))

@@ -16,8 +16,18 @@ pub(crate) enum Held<'py> {
 impl<'py> Held<'py> {
     pub(crate) fn new(name: &str, argument: &Bound<'py, PyAny>) -> PyResult<Self> {
         let py = argument.py();
-        if !argument.is_exact_instance_of::<PyList>() && column::is_column(argument)? {
-            return column::chunks(argument).map(Self::Column);
+        if !argument.is_exact_instance_of::<PyList>() {
+            if column::is_column(argument)? {
+                return column::chunks(argument).map(Self::Column);
+            }
+            let kind = argument
+                .getattr("dtype")
+                .and_then(|dtype| dtype.getattr("kind"));
+            if kind.and_then(|kind| kind.eq("S")).unwrap_or(false) {
+                return Err(PyTypeError::new_err(format!(
+                    "{name} has NumPy's dtype S, whose items lose their trailing zeros; use a 2-D array of uint8"
+                )));
+            }
         }
         let items = argument.try_iter()?.enumerate().map(|(index, item)| {
             item?.extract().map_err(|error: PyErr| {

@@ -86,6 +86,11 @@ def test_macs_and_hashes_take_columns():
     assert verdicts == [False] + [row is not None for row in ROWS[1:]]
 
 
+def test_a_damaged_nonce_fails_only_its_record(cipher):
+    encrypted = cipher.encrypt_many(NONCES[:3], [b"a", b"b", b"c"])
+    assert cipher.decrypt_many([None, NONCES[1], b"short"], encrypted) == [None, b"b", None]
+
+
 def test_a_column_makes_no_object_per_row(cipher):
     column = pa.array(ROWS * 1000)
     cipher.seal_many(column[:1])
@@ -103,6 +108,8 @@ def test_mistakes_are_named(cipher):
         ((NONCES[:99] + [b"short"], ROWS), ValueError, "record 99: .* nonce of 16 bytes, not 5"),
         ((NONCES[:99] + [None], pa.array(ROWS)), ValueError, "record 99: .* not 0"),
         ((NONCES, TEXTS), TypeError, r"messages\[0\]: .* not 'str'"),
+        ((NONCES, np.array(["text"] * 100)), TypeError, r"messages\[0\]: .* not 'str'"),
+        ((np.array(NONCES), ROWS), TypeError, "nonces has NumPy's dtype S"),
         ((NONCES, pa.array(range(100))), TypeError, "binary or string, not int64"),
     ]:
         with pytest.raises(error, match=message):

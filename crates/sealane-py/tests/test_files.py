@@ -116,7 +116,17 @@ def test_a_failed_write_leaves_nothing_that_looks_whole(fail, recwarn):
     with pytest.raises(sealane.DamagedFile, match="truncated"):
         read(io.BytesIO(stream.getvalue()))
     warned = any("discarded" in str(warning.message) for warning in recwarn)
-    assert warned == (fail is not fail_in_a_with_block)
+    assert warned == (fail in (fail_and_forget, fail_and_forget_a_wrapper))
+
+
+def test_closing_in_a_handler_does_not_lose_the_file_quietly():
+    file = sealane.open("file", "wb", key=KEY)
+    with pytest.raises(KeyError, match="discarded"):
+        try:
+            raise KeyError
+        except KeyError:
+            file.close()
+    assert not os.listdir()
 
 
 def test_a_file_can_be_written_while_handling_an_exception():

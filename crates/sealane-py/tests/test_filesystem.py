@@ -83,7 +83,6 @@ def test_only_the_needed_ranges_are_fetched():
     assert len(Store.requests) < 30
 
 
-@pytest.mark.filterwarnings("ignore:an encrypted file was discarded")
 def test_a_failed_write_leaves_no_file(prefix):
     fs, path = fsspec.url_to_fs(prefix + "t", **OPTIONS)
     table = pa.table(FRAME)
@@ -97,8 +96,46 @@ def test_a_failed_write_leaves_no_file(prefix):
     assert not fs.exists(path) and not os.listdir()
 
 
-def test_a_file_is_replaced_only_by_a_whole_one(prefix):
-    fs, root = fsspec.url_to_fs(prefix + "folder", **OPTIONS)
+def test_a_forgotten_parquet_writer_leaves_no_file(prefix):
+    fs, path = fsspec.url_to_fs(prefix + "t", **OPTIONS)
+    table = pa.table(FRAME)
+    with pytest.warns(RuntimeWarning, match="never closed"):
+        pq.ParquetWriter(path, table.schema, filesystem=fs).write_table(table)
+    assert not fs.exists(path)
+
+
+def test_pandas_reads_a_partitioned_directory(prefix):
+    frame = pd.DataFrame({"port": ["Brest", "Cork"], "metres": [6.9, 4.1]})
+    url = prefix + ("/" if "memory" in prefix else "") + "tides"
+    frame.to_parquet(url, partition_cols=["port"], storage_options=OPTIONS)
+    assert list(pd.read_parquet(url, storage_options=OPTIONS).metres) == [6.9, 4.1]
+
+
+def test_compressed_files(prefix):
+    with fsspec.open(prefix + "t.gz", "wb", compression="infer", **OPTIONS) as file:
+        file.write(b"tide")
+    fs, path = fsspec.url_to_fs(prefix + "t.gz", **OPTIONS)
+    with pytest.raises(NotImplementedError, match="use fsspec.open"):
+        fs.open(path, "wt", compression="infer")
+    assert fs.open(path, compression="infer").read() == b"tide"
+
+
+def test_a_key_that_could_be_wiped_is_refused():
+    with pytest.raises(TypeError, match="must be bytes"):
+        fsspec.filesystem("sealane", key=bytearray(KEY))
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "sealane://d",
+        "sealane::memory://d",
+        "sealane::memory://d[1]",
+        "sealane::simplecache::memory://d",
+    ],
+)
+def test_a_file_is_replaced_only_by_a_whole_one(url):
+    fs, root = fsspec.url_to_fs(url, **OPTIONS)
     fs.makedirs(root)
     fs.pipe_file(f"{root}/a", b"old")
     with pytest.raises(KeyError), fs.open(f"{root}/a", "wb") as file:

@@ -97,9 +97,11 @@ fn output_path(args: &Decrypt, input: &Input) -> Result<PathBuf> {
         (None, Some(_)) if args.range.is_some() => Err(Failure::usage(
             "--range needs -o OUT or -o -, so that a part never takes the whole file's name",
         )),
-        // The leading dot keeps "-.sealed" from meaning standard output.
-        (None, Some(path)) if path == "-.sealed" => Ok(PathBuf::from("./-")),
-        (None, Some(path)) if is_sealed(path) => Ok(path.with_extension("")),
+        (None, Some(path)) if is_sealed(path) => Ok(match path.with_extension("") {
+            // The leading dot keeps it from meaning standard output.
+            stem if stem == Path::new("-") => PathBuf::from("./-"),
+            stem => stem,
+        }),
         (None, Some(_)) => Err(Failure::usage(format!(
             "{} does not end in .{EXTENSION}; name the output with -o",
             input.name

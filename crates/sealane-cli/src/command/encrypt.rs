@@ -35,6 +35,7 @@ pub fn encrypt(args: &Encrypt, backend: Backend) -> Result<()> {
         seal(args, &input, &output, &secret, backend)?
     } else {
         let progress = seal(args, &input, &output, &secret, backend)?;
+        output.sync()?;
         output.check_against(&new_key.save()?)?;
         progress
     };

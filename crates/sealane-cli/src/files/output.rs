@@ -1,8 +1,10 @@
 //! Where a command's data goes, and everything that is refused on the way there.
 
 use super::identity::FileId;
+use super::staged::sync_if_possible;
 use super::{Access, Protected, Staged, is_dash, quote, read_key_file, unbuffered, widen_pipe};
 use crate::failure::{Failure, Result};
+use sealane_file::MAX_KEY_FILE_LEN;
 use std::fs::{File, FileType};
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -57,6 +59,9 @@ impl Output {
             Ok(kind) if kind.is_file() && holds_a_key(path) => {
                 return refuse("holds a key, and a key file is never overwritten; move it away");
             }
+            Ok(kind) if kind.is_file() && may_hide_a_key(path) => {
+                return refuse("cannot be read, and so could hold a key; move it away");
+            }
             Ok(kind) if kind.is_file() && !force => return Err(exists(&name)),
             // A link stays a link: the file behind it is replaced.
             Ok(kind) if kind.is_file() => path.canonicalize().map_err(unwritable)?,
@@ -110,6 +115,11 @@ impl Output {
         }
     }
 
+    /// Does the slow part of [`commit`](Self::commit) ahead of it.
+    pub fn sync(&self) -> Result<()> {
+        sync_if_possible(self.file()).map_err(|error| Failure::writing(&self.name, error))
+    }
+
     /// Declares the data whole. Without this call, a file never appears.
     pub fn commit(self) -> Result<()> {
         let committed = match self.target {
@@ -117,7 +127,7 @@ impl Output {
             // Storage may report a failed write only when it is synced.
             Target::Stream(file) => match file.metadata() {
                 Ok(metadata) if metadata.is_file() || is_disk(metadata.file_type()) => {
-                    super::staged::sync_if_possible(&file)
+                    sync_if_possible(&file)
                 }
                 _ => Ok(()),
             },
@@ -151,6 +161,11 @@ fn is_link_to_stdout(path: &Path) -> bool {
 fn holds_a_key(path: &Path) -> bool {
     let bytes = File::open(path).and_then(read_key_file);
     bytes.is_ok_and(|bytes| sealane_file::parse_key_file(&bytes).is_ok())
+}
+
+fn may_hide_a_key(path: &Path) -> bool {
+    let could_be_a_key = |len| (1..=MAX_KEY_FILE_LEN as u64).contains(&len);
+    File::open(path).is_err() && path.metadata().is_ok_and(|file| could_be_a_key(file.len()))
 }
 
 #[cfg(unix)]

@@ -227,7 +227,7 @@ fn nothing_appears_before_it_is_synced() {
             dir.refuses(
                 "encrypt --new-key new.key -o out data",
                 1,
-                "cannot write \"new.key\"",
+                "cannot write \"out\"",
             );
             let streamed = dir.pipe("encrypt --new-key new.key", b"cargo");
             failed(&streamed, 1, "cannot write \"new.key\"");

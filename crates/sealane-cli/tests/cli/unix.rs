@@ -21,6 +21,16 @@ fn keys_and_plaintext_are_private_whatever_the_umask_or_the_old_mode() {
 }
 
 #[test]
+fn a_file_named_dash_is_not_standard_output() {
+    for name in ["-.sealed", "-.SEALED"] {
+        let dir = Sandbox::sealed();
+        fs::rename(dir.path("data.sealed"), dir.path(name)).unwrap();
+        assert!(dir.ok(&format!("decrypt -k my.key -- {name}")).is_empty());
+        assert!(dir.read("-") == plaintext());
+    }
+}
+
+#[test]
 fn symbolic_links_are_seen_through() {
     let dir = Sandbox::sealed();
     for (target, link) in [

@@ -10,6 +10,7 @@ import os
 import shutil
 import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -160,6 +161,13 @@ class FileReader(io.BufferedReader):
         return size
 
 
+def _in_finalizer() -> bool:
+    """A wrapper that is collected closes its file, whether or not its job was done."""
+    return any(
+        frame.f_code.co_name == "__del__" for frame, _ in traceback.walk_stack(sys._getframe())
+    )
+
+
 class FileWriter(io.BufferedIOBase):
     """What `sealane.open` returns for "wb". The file is whole only if its writing ends well."""
 
@@ -220,7 +228,7 @@ class FileWriter(io.BufferedIOBase):
                 self._destination.discard()
 
     def close(self) -> None:
-        """Finishes the file; but while an exception is being handled, discards it and warns.
+        """Finishes the file; but while an exception is being handled, discards it and re-raises.
 
         Wrappers such as pyarrow's and `io.TextIOWrapper` close their file on the way out of a
         failure too, and that exception is the only sign of it.
@@ -228,18 +236,24 @@ class FileWriter(io.BufferedIOBase):
         if self.closed:
             return
         exception = sys.exception()
-        if self._forgotten:
-            self._discard_and_warn("it was never closed")
+        if self._forgotten or _in_finalizer():
+            self.discard()
+            if self._process == os.getpid():
+                warnings.warn(
+                    "an encrypted file was discarded: it was never closed", RuntimeWarning, 2
+                )
         elif exception is None or exception is self._earlier_exception:
             self.finish()
         else:
-            self._discard_and_warn(f"it was closed during {type(exception).__name__}")
+            self.discard()
+            exception.add_note("An encrypted file was discarded. To keep one, call its finish().")
+            raise exception
 
     def __exit__(
         self,
         kind: type[BaseException] | None,
         exception: BaseException | None,
-        traceback: TracebackType | None,
+        _traceback: TracebackType | None,
     ) -> None:
         if kind:
             self.discard()
@@ -251,13 +265,7 @@ class FileWriter(io.BufferedIOBase):
         self._forgotten = True
 
     def __del__(self) -> None:
-        self._forgotten = True
         self.close()
-
-    def _discard_and_warn(self, reason: str) -> None:
-        self.discard()
-        if self._process == os.getpid():
-            warnings.warn(f"an encrypted file was discarded: {reason}", RuntimeWarning, 3)
 
     def _usable(self) -> _native.Writer:
         if self._writer is None:

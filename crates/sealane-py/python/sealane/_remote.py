@@ -1,12 +1,14 @@
 """Reading and writing the files of an fsspec file system."""
 
 import contextlib
+import glob
 import io
 import os
 import posixpath
 from typing import IO
 
 from fsspec import AbstractFileSystem
+from fsspec.implementations.cached import WholeFileCacheFileSystem
 
 from sealane._destination import temporary_name
 
@@ -60,17 +62,27 @@ class Upload:
 
     def __init__(self, target: AbstractFileSystem, path: str, **options: object) -> None:
         self._target, self._path = target, path
+        # Such a cache uploads only on closing, and would not notice a move.
+        self._is_cached = isinstance(target, WholeFileCacheFileSystem)
         self._written = path
-        if target.isfile(path):
+        if not self._is_cached and target.isfile(path):
             self._written = posixpath.join(posixpath.dirname(path), temporary_name())
-        self.file: IO[bytes] = target.open(self._written, "wb", **options)
+        self.file = target.open(self._written, "wb", **options)
 
     def commit(self) -> None:
         self.file.close()
-        if self._written != self._path:
+        if self._written == self._path:
+            return
+        if glob.has_magic(self._written):  # `mv` would take it for a pattern.
+            self._target.cp_file(self._written, self._path)
+            self._target.rm_file(self._written)
+        else:
             self._target.mv(self._written, self._path)
 
     def discard(self) -> None:
+        if self._is_cached:
+            self.file.discard()
+            return
         # The failure that led here is the one to report, and each storage has errors of its own.
         with contextlib.suppress(Exception):
             self.file.close()

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import IO, TYPE_CHECKING, Any, cast
 
 import fsspec
+from fsspec.core import get_compression
 from fsspec.implementations.chained import ChainedFileSystem
 from fsspec.implementations.local import LocalFileSystem
 
@@ -16,6 +17,12 @@ from sealane._remote import Ranges, Upload
 
 if TYPE_CHECKING:
     from _typeshed import StrOrBytesPath
+
+
+def _bare(url: str) -> str:
+    if url.startswith("sealane::"):
+        return url.rpartition("::")[2]
+    return url.removeprefix("sealane://")
 
 
 def _on_target(name: str) -> Any:
@@ -56,7 +63,10 @@ class SealaneFileSystem(ChainedFileSystem):  # type: ignore[misc]
         _native.Writer.check_cipher(cipher)
         self._load_secret = partial(load_secret, key, key_file, passphrase)
         if key_file is None:
-            self._load_secret()
+            # This is kept for pickles, so it must not be a buffer that its owner then wipes.
+            if key is not None and not isinstance(key, bytes):
+                raise TypeError(f"a file system's key must be bytes, not {type(key).__name__}")
+            self._secret = self._load_secret()
         self._cipher = cipher
         self.target = fs or fsspec.filesystem(target_protocol or "file", **(target_options or {}))
         self.root_marker = self.target.root_marker
@@ -68,14 +78,15 @@ class SealaneFileSystem(ChainedFileSystem):  # type: ignore[misc]
         if isinstance(path, list):
             return [cls._strip_protocol(item) for item in path]
         text = os.fspath(path)
-        if text.startswith("sealane::"):
-            return text.rpartition("::")[2]
-        return text.removeprefix("sealane://")
+        if text.startswith("sealane://") and _bare(text):
+            # Listings are absolute, and pyarrow wants them to start with the path it was given.
+            return LocalFileSystem._strip_protocol(_bare(text))
+        return _bare(text)
 
     def _target_path(self, path: Any) -> Any:
         if isinstance(path, list):
             return [self._target_path(item) for item in path]
-        return self.target._strip_protocol(type(self)._strip_protocol(path))
+        return self.target._strip_protocol(_bare(os.fspath(path)))
 
     def _target_parent(self, path: str) -> Any:
         return self.target._parent(self._target_path(path))
@@ -83,6 +94,22 @@ class SealaneFileSystem(ChainedFileSystem):  # type: ignore[misc]
     @cached_property
     def _secret(self) -> _native.Secret:
         return self._load_secret()
+
+    def open(
+        self,
+        path: str,
+        mode: str = "rb",
+        block_size: int | None = None,
+        cache_options: object = None,
+        compression: str | None = None,
+        **options: Any,
+    ) -> Any:
+        if "r" not in mode and get_compression(path, compression):
+            raise NotImplementedError(
+                "a compressor would not close the file, which would then be discarded; "
+                "use fsspec.open(url, mode, compression=...)"
+            )
+        return super().open(path, mode, block_size, cache_options, compression, **options)
 
     def _open(
         self,

@@ -8,6 +8,9 @@ use sealane::{Aead, Error, InOut, Nonce, Result, Tag};
 use crate::buffer::{NewBytes, Output, released};
 use crate::error::OrRaise;
 
+/// From a nonce, associated data and an input, to an output and its length.
+type Run = fn(&Aead, Nonce<'_>, &[u8], &[u8], &mut [u8]) -> Result<usize>;
+
 #[derive(Clone, Copy)]
 pub(super) struct Call<'a, 'py> {
     pub(super) py: Python<'py>,
@@ -21,7 +24,7 @@ pub(super) struct Pending<'a, 'py> {
     nonce: &'a [u8],
     data: &'a [u8],
     room: usize,
-    run: fn(&Aead, Nonce<'_>, &[u8], &[u8], &mut [u8]) -> Result<usize>,
+    run: Run,
 }
 
 impl<'a, 'py> Call<'a, 'py> {

@@ -7,6 +7,15 @@ use super::portable::Portable;
 
 super::backends!(Portable = "portable");
 
+/// An address below the calling function's frame.
+#[inline(never)]
+pub(super) fn frame_bottom() -> Residue {
+    let marker = 0u8;
+    Residue {
+        lowest_address: black_box(&raw const marker).addr(),
+    }
+}
+
 /// Plain Rust cannot name a register, so this clears the stack alone.
 #[inline(never)]
 pub(super) fn wipe_baseline(residue: Residue) {

@@ -97,7 +97,7 @@ instruction_set!(Neon in neon, features: ["aes"], eor3: false);
 
 /// The end of the calling function's frame.
 #[inline(always)]
-fn frame_bottom() -> Residue {
+pub(super) fn frame_bottom() -> Residue {
     let stack_pointer;
     // SAFETY: it reads a register.
     unsafe { asm!("mov {}, sp", out(reg) stack_pointer, options(preserves_flags)) };

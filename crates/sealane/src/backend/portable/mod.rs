@@ -9,8 +9,6 @@ mod round;
 mod sbox;
 mod sliced;
 
-use core::hint::black_box;
-
 use super::{Isa, Kernel, Residue};
 pub(crate) use packed::Packed;
 use sliced::Sliced;
@@ -40,25 +38,18 @@ impl Isa for Portable {
 
     #[inline(never)]
     fn enter(self, kernel: impl Kernel<Self>) -> Residue {
+        /// Room for the frames of the functions that a kernel calls.
+        const CALLEE_STACK: usize = 1536;
         kernel.run(self);
-        black_box(below_caller())
+        let Residue { lowest_address } = super::native::frame_bottom();
+        Residue {
+            lowest_address: lowest_address.saturating_sub(CALLEE_STACK),
+        }
     }
 
     #[inline(always)]
     fn wipe(self, residue: Residue) {
         super::native::wipe_baseline(residue);
-    }
-}
-
-/// Room for the frames of the functions that a kernel calls.
-const CALLEE_STACK: usize = 1536;
-
-#[inline(never)]
-fn below_caller() -> Residue {
-    let marker = 0u8;
-    let address = black_box(&raw const marker).addr();
-    Residue {
-        lowest_address: address.saturating_sub(CALLEE_STACK),
     }
 }
 

@@ -152,7 +152,7 @@ unsafe impl Vaes for Vaes512 {}
 
 /// The end of the calling function's frame.
 #[inline(always)]
-fn frame_bottom() -> Residue {
+pub(super) fn frame_bottom() -> Residue {
     let stack_pointer;
     // SAFETY: it reads a register. Leaving out `nostack` keeps the caller out of the red zone.
     unsafe { asm!("mov {}, rsp", out(reg) stack_pointer, options(preserves_flags)) };
