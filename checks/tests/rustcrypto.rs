@@ -32,7 +32,9 @@ fn encrypted<C: KeyInit + AeadInOut>(msg: &[u8]) -> Vec<u8> {
     assert_eq!([&body[..], &tag].concat(), combined);
 
     let forged = cipher.decrypt_inout_detached(&nonce, b"other", body.as_mut_slice().into(), &tag);
-    assert!(forged.is_err() && body.iter().all(|&byte| byte == 0));
+    assert!(forged.is_err());
+    // sealane zeroes the buffer, and RustCrypto's own ciphers leave the ciphertext in it.
+    assert!(body.iter().all(|&byte| byte == 0) || body == combined[..msg.len()]);
 
     let result = combined.clone();
     cipher.decrypt_in_place(&nonce, aad, &mut combined).unwrap();
