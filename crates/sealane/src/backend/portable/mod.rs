@@ -38,8 +38,9 @@ impl Isa for Portable {
 
     #[inline(never)]
     fn enter(self, kernel: impl Kernel<Self>) -> Residue {
-        /// Room for the frames of the functions that a kernel calls.
-        const CALLEE_STACK: usize = 1536;
+        /// Room for the frames of the functions that a kernel calls. Even those that see no secret
+        /// save the registers in which the kernel keeps its own.
+        const CALLEE_STACK: usize = 4096;
         kernel.run(self);
         let Residue { lowest_address } = super::native::frame_bottom();
         Residue {
