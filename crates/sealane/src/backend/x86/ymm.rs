@@ -23,6 +23,7 @@ impl<I: Vaes> Lanes for Ymm<I> {
     type Isa = I;
 
     const LANES: usize = 2;
+    const TRANSPOSES: bool = !I::AVX512;
 
     #[cfg_attr(optimized, inline(always))]
     fn isa(self) -> I {

@@ -67,7 +67,7 @@ impl<S: Step<N>, const N: usize, R: Lanes, const G: usize, B: Buffer + Default> 
         ends.next = row_len::<R, G>(&rows, ends.tracks.len() - 1);
 
         // Whole cache lines matter once there are more rows than a cache set has ways.
-        if const { !R::TRANSPOSES || G == 1 } {
+        if const { !R::TRANSPOSES || R::LANES < MAX_LANES || G == 1 } {
             // Counting in blocks shows the compiler that no offset overflows.
             for offset in (0..stop.min(isize::MAX as usize) / BLOCK).map(|block| block * BLOCK) {
                 let mut blocks = zero;

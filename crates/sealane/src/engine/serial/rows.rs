@@ -74,10 +74,15 @@ impl<B: Buffer, const N: usize> Rows<B, N> {
         });
     }
 
-    /// The `N` words from position `index` on, read with one full vector from each row.
+    /// The `N` words from position `index` on.
     #[cfg_attr(optimized, inline(always))]
     pub(super) fn load_square<V: Lanes>(&self, isa: V::Isa, index: usize) -> [V; MAX_LANES] {
         let mut square = [V::zero(isa); MAX_LANES];
+        // A second lane comes straight from memory for less than a shuffle costs.
+        if const { N == 2 } {
+            (square[0], square[1]) = (self.load(isa, index), self.load(isa, index + 1));
+            return square;
+        }
         unroll!(row < N, {
             square[row] = V::load(isa, &self.0[row].input()[index * BLOCK..]);
         });
