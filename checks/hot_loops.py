@@ -19,7 +19,7 @@ CALLS = {"call", "callq", "bl", "blr"}
 INTRINSIC = re.compile(r"core::core_arch::(?!.*(xgetbv|cpuid))")
 VECTOR_OPERATION = re.compile(r"<(Xmm|Ymm|Zmm|Vector|Pair)\b.* as (Lanes|OneLane|core::ops::bit)")
 # The kernels that walk over the data of one-lane HiAE. Those of its paper form may share their code.
-HIAE = re.compile(r"(Group|Advance)<Hiae<X1(, true)?>, ")
+HIAE = re.compile(r"(Group|AtWidth<Advance)<Hiae<X1(, true)?>, ")
 # Opening a padded mode ends in a loop over lengths that calls out for each verdict, on purpose.
 PADDED_OPEN = re.compile(r"Program<(Cobra|Copa|Julius), Decrypt>")
 # The paper's five XORs a block, and fewer with EOR3.
@@ -146,7 +146,7 @@ def check_areion(kernel: Function, backend: str, size: str, states: int) -> Iter
 
 def check_kernel(kernel: Function, arch: str, backend: str, name: str) -> Iterator[str]:
     loops = [loop for loop in kernel.loops() if not is_verdict_loop(loop, name)]
-    if name.startswith(("Group", "Advance")) and not loops:
+    if name.startswith(("Group", "AtWidth<Advance")) and not loops:
         yield "no loop was found"
     for loop in loops:
         yield from call_faults(loop)

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Cipher, Closing, Words, lane_labels};
+use super::{Cipher, Closing, Words};
 use crate::backend::{Block, Degree, Lanes, MAX_LANES, OneLane, Single};
 
 const C0: Block = 0x00010102_0305080d_15223759_90e97962_u128.to_be_bytes();
@@ -20,11 +20,11 @@ impl<D: Degree> Cipher for Aegis128<D> {
     const NONCE_BYTES: usize = 16;
     const TAG_SIZES: &[usize] = &[16, 32];
     const UNROLL: usize = 2;
+    const MAC_MIXES_LANES: bool = D::LANES > 1;
 
     #[cfg_attr(optimized, inline(always))]
-    fn start<V: Lanes>([k, _]: [V; 2], [n, _]: [V; 2]) -> [V; 8] {
+    fn start<V: Lanes>([k, _]: [V; 2], [n, _]: [V; 2], labels: V) -> [V; 8] {
         let (c0, c1) = (V::splat(k.isa(), &C0), V::splat(k.isa(), &C1));
-        let labels = lane_labels::<D, V>(k.isa());
         let mut s = [k ^ n, c1, c0, c1, k ^ n, k ^ c0, k ^ c1, k ^ c0];
         for _ in 0..10 {
             (s[3], s[7]) = (s[3] ^ labels, s[7] ^ labels);
@@ -92,11 +92,11 @@ impl<D: Degree> Cipher for Aegis256<D> {
     const NONCE_BYTES: usize = 32;
     const TAG_SIZES: &[usize] = &[16, 32];
     const UNROLL: usize = 4;
+    const MAC_MIXES_LANES: bool = D::LANES > 1;
 
     #[cfg_attr(optimized, inline(always))]
-    fn start<V: Lanes>([k0, k1]: [V; 2], [n0, n1]: [V; 2]) -> [V; 6] {
+    fn start<V: Lanes>([k0, k1]: [V; 2], [n0, n1]: [V; 2], labels: V) -> [V; 6] {
         let (c0, c1) = (V::splat(k0.isa(), &C0), V::splat(k0.isa(), &C1));
-        let labels = lane_labels::<D, V>(k0.isa());
         let mut s = [k0 ^ n0, k1 ^ n1, c1, c0, k0 ^ c0, k1 ^ c1];
         let inputs = [k0, k1, k0 ^ n0, k1 ^ n1];
         for step in 0..16 {
@@ -165,7 +165,7 @@ fn finish<F: Family, V: Lanes>(mut state: F::State<V>, closing: Closing<V>) -> [
     };
     let lengths = closing.lengths ^ V::broadcast(OneLane::from_u64s(isa, 0, tag_bits));
     let lane_tags = F::close(&mut state, lengths, long_tag);
-    if const { F::Degree::LANES > 1 } {
+    if const { F::MAC_MIXES_LANES && V::LANES == F::Degree::LANES } {
         if closing.is_mac {
             let lengths = OneLane::from_u64s(isa, F::Degree::LANES as u64, tag_bits);
             return merge_lanes::<F, V>(state, lane_tags, lengths, long_tag);

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Cipher, Closing, Words, lane_labels};
+use super::{Cipher, Closing, Words};
 use crate::backend::{Block, Degree, Isa, Lanes, X1};
 use crate::unroll::repeat;
 
@@ -24,7 +24,7 @@ impl<D: Degree, const PAPER: bool> Cipher for Hiae<D, PAPER> {
     const UNROLL: usize = 16;
 
     #[cfg_attr(optimized, inline(always))]
-    fn start<V: Lanes>([lo, hi]: [V; 2], [nonce, zero]: [V; 2]) -> [V; 16] {
+    fn start<V: Lanes>([lo, hi]: [V; 2], [nonce, zero]: [V; 2], labels: V) -> [V; 16] {
         let (pi0, pi1) = (V::splat(lo.isa(), &PI0), V::splat(lo.isa(), &PI1));
         if PAPER {
             #[rustfmt::skip]
@@ -42,7 +42,7 @@ impl<D: Degree, const PAPER: bool> Cipher for Hiae<D, PAPER> {
             hi, zero, nonce ^ hi, pi0, pi1, hi, zero, pi0 ^ pi1,
         ];
         if const { D::LANES > 1 } {
-            w = w.xor([lane_labels::<D, V>(lo.isa()); 16]);
+            w = w.xor([labels; 16]);
         }
         stir(&mut w, lo, hi);
         w

@@ -14,7 +14,7 @@ pub(crate) use hiae::{Hiae, HiaePaper};
 pub(crate) use rocca::{Rocca, RoccaS};
 pub(crate) use words::Words;
 
-use crate::backend::{AnyLanes, BLOCK, Degree, Lanes, MAX_LANES};
+use crate::backend::{AnyLanes, Degree, Lanes};
 
 /// A state-update cipher, written over any vector. Its lanes are independent messages, or the
 /// lanes of one message if `Degree` is more than one.
@@ -34,9 +34,11 @@ pub(crate) trait Cipher: 'static {
     const UNROLL: usize;
     /// The byte that follows a short last chunk, ahead of the zeros.
     const PADDING: u8 = 0;
+    /// Whether the tag of its MAC mixes the lanes, which until then are independent.
+    const MAC_MIXES_LANES: bool = false;
 
-    /// Words past the size of the key or nonce are zero.
-    fn start<V: Lanes>(key: [V; 2], nonce: [V; 2]) -> Self::State<V>;
+    /// Words past the size of the key or nonce are zero. `labels` sets a wide cipher's lanes apart.
+    fn start<V: Lanes>(key: [V; 2], nonce: [V; 2], labels: V) -> Self::State<V>;
 
     fn absorb<V: Lanes>(state: &mut Self::State<V>, chunk: Self::Chunk<V>);
 
@@ -73,17 +75,4 @@ pub(crate) struct Closing<V> {
     pub(crate) tag_size: usize,
     /// Whether the associated data is a MAC's input.
     pub(crate) is_mac: bool,
-}
-
-/// What sets the lanes of a wide cipher apart: in lane `i`, the bytes `i` and `D - 1`.
-#[cfg_attr(optimized, inline(always))]
-fn lane_labels<D: Degree, V: Lanes>(isa: V::Isa) -> V {
-    if const { D::LANES == 1 } {
-        return V::zero(isa);
-    }
-    let mut labels = [[0; BLOCK]; MAX_LANES];
-    for lane in 0..D::LANES {
-        (labels[lane][0], labels[lane][1]) = (lane as u8, D::LANES as u8 - 1);
-    }
-    V::load(isa, labels.as_flattened())
 }

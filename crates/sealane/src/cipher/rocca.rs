@@ -18,7 +18,7 @@ impl Cipher for Rocca {
     const UNROLL: usize = 4;
 
     #[cfg_attr(optimized, inline(always))]
-    fn start<V: Lanes>([k0, k1]: [V; 2], [n, zero]: [V; 2]) -> [V; 8] {
+    fn start<V: Lanes>([k0, k1]: [V; 2], [n, zero]: [V; 2], _: V) -> [V; 8] {
         let (z0, z1) = (V::splat(n.isa(), &Z0), V::splat(n.isa(), &Z1));
         let mut s = [k1, n, z0, z1, n ^ k1, zero, k0, zero];
         for _ in 0..20 {
@@ -68,7 +68,7 @@ impl Cipher for RoccaS {
     const UNROLL: usize = 4;
 
     #[cfg_attr(optimized, inline(always))]
-    fn start<V: Lanes>([k0, k1]: [V; 2], [n, zero]: [V; 2]) -> [V; 7] {
+    fn start<V: Lanes>([k0, k1]: [V; 2], [n, zero]: [V; 2], _: V) -> [V; 7] {
         let (z0, z1) = (V::splat(n.isa(), &Z0), V::splat(n.isa(), &Z1));
         let mut s = [k1, n, z0, k0, z1, n ^ k1, zero];
         for _ in 0..16 {

@@ -1,5 +1,6 @@
 //! What is the same for every algorithm: walking bytes, tails, tag checks and batching.
 
+mod any_width;
 mod buffer;
 #[cfg(feature = "research")]
 mod committed;

@@ -11,7 +11,7 @@ use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 
 use super::portable::Portable;
-use super::{Isa, Kernel, Many, Residue};
+use super::{Isa, Kernel, Lanes, Many, Residue};
 pub(super) use wipe::baseline as wipe_baseline;
 use xmm::Xmm;
 use ymm::Ymm;
@@ -60,11 +60,12 @@ macro_rules! instruction_set {
 
         // A module is a unit of code generation, so the backends compile in parallel.
         mod $module {
-            use super::{Kernel, Residue, frame_bottom, $isa};
+            use super::{Kernel, Residue, align_frame, frame_bottom, $isa};
 
             #[inline(never)]
             $(#[target_feature(enable = $feature)])*
             pub(super) fn with_features(isa: $isa, kernel: impl Kernel<$isa>) -> Residue {
+                align_frame::<$isa>();
                 kernel.run(isa);
                 frame_bottom()
             }
@@ -149,6 +150,19 @@ unsafe impl X86 for Vaes512 {
 unsafe impl Vaes for Vaes256 {}
 // SAFETY: as above.
 unsafe impl Vaes for Vaes512 {}
+
+/// Left to itself, the compiler may spill 256-bit registers across cache lines, which stalls their
+/// reloads by the luck of the caller's stack. Sixteen registers spill often.
+#[inline(always)]
+fn align_frame<I: Isa>() {
+    if const { I::REGISTERS == 16 && I::Register::LANES == 2 } {
+        let aligned = MaybeUninit::<I::Register>::uninit();
+        // SAFETY: it is no instruction.
+        unsafe {
+            asm!("/* {} */", in(reg) aligned.as_ptr(), options(readonly, nostack, preserves_flags))
+        };
+    }
+}
 
 /// The end of the calling function's frame.
 #[inline(always)]

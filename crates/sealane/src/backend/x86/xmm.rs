@@ -69,6 +69,8 @@ impl<I: X86> Lanes for Xmm<I> {
             let (source, mask) = masked_source(bytes);
             // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
             Self(unsafe { _mm_maskz_loadu_epi8(mask as u16, source) }, isa)
+        } else if bytes.len() >= BLOCK {
+            Self::load(isa, bytes)
         } else {
             let (low, high) = short::load(bytes);
             Self::from_u64s(isa, low, high)
@@ -82,6 +84,8 @@ impl<I: X86> Lanes for Xmm<I> {
             let (target, mask) = masked_target(bytes, spare);
             // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
             unsafe { _mm_mask_storeu_epi8(target, mask as u16, self.0) }
+        } else if bytes.len() >= BLOCK {
+            self.store(bytes);
         } else {
             let [low, high] = self.to_u64s();
             short::store(low, high, bytes);

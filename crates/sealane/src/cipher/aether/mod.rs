@@ -25,7 +25,7 @@ impl Cipher for Aether {
     const PADDING: u8 = 0x10;
 
     #[cfg_attr(optimized, inline(always))]
-    fn start<V: Lanes>([k0, k1]: [V; 2], [n, zero]: [V; 2]) -> State<V> {
+    fn start<V: Lanes>([k0, k1]: [V; 2], [n, zero]: [V; 2], _: V) -> State<V> {
         let isa = n.isa();
         let (z0, z1, z2) = (V::splat(isa, &Z0), V::splat(isa, &Z1), V::splat(isa, &Z2));
         let mut state = State::new([z1, k0, n ^ k0, zero, z0, zero, n, k1, z2]);

@@ -2,10 +2,11 @@
 
 use core::marker::PhantomData;
 
-use super::width::{AnyWidth, MAX_STATES, enter_narrow, enter_wide, gather};
+use super::width::{MAX_STATES, enter_narrow, enter_wide, gather};
 use super::{Digest, Inputs};
 use crate::areion::{Map, Version};
 use crate::backend::{BLOCK, Backend, Block, Isa, Lanes, dispatch};
+use crate::engine::any_width::AnyWidth;
 use crate::unroll::unroll;
 
 /// Where the states of `N` words are, and where their results go.

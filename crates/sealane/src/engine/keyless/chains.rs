@@ -2,10 +2,11 @@
 
 use super::chain::{Absorb, CHUNK, Chained, Chunk, chunks};
 use super::level::Level;
-use super::width::{AnyWidth, MAX_CHAINS, enter_wide, gather};
+use super::width::{MAX_CHAINS, enter_wide, gather};
 use super::{Digest, Inputs};
 use crate::areion::hash::{INITIAL_VALUE, compress};
 use crate::backend::{BLOCK, Backend, Isa, Lanes, Residue, Single, dispatch};
+use crate::engine::any_width::AnyWidth;
 use crate::engine::schedule::{Sorted, WINDOW, Work, run_sorted};
 
 struct Job<'a> {

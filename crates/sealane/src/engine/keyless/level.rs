@@ -1,10 +1,11 @@
 //! Areion512-MD of many messages of one length, which need no scheduling.
 
 use super::chain::{Chained, Chunk, chunks};
-use super::width::{AnyWidth, MAX_CHAINS, gather};
+use super::width::{MAX_CHAINS, gather};
 use super::{Digest, Inputs};
 use crate::areion::hash::{INITIAL_VALUE, compress};
 use crate::backend::{BLOCK, Lanes, Single};
+use crate::engine::any_width::AnyWidth;
 use crate::unroll::unroll;
 
 pub(super) struct Level<'a> {

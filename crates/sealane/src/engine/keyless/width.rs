@@ -1,33 +1,13 @@
 //! How many states go through a permutation together, and how they get into vectors.
 
-use core::marker::PhantomData;
-
-use crate::backend::{BLOCK, Isa, Kernel, Lanes, Many, Residue};
+use crate::backend::{BLOCK, Isa, Lanes, Many, Residue};
+use crate::engine::any_width::{AnyWidth, enter};
 use crate::unroll::unroll;
 
 /// The most states that go together.
 pub(super) const MAX_STATES: usize = 16;
 /// The most states of four words.
 pub(super) const MAX_CHAINS: usize = 8;
-
-/// Work that is written for any vector, with a state in each lane.
-pub(super) trait AnyWidth {
-    fn run<V: Lanes>(self, isa: V::Isa);
-}
-
-struct AtWidth<W, V>(W, PhantomData<V>);
-
-impl<W: AnyWidth, V: Lanes> Kernel<V::Isa> for AtWidth<W, V> {
-    #[cfg_attr(optimized, inline(always))]
-    fn run(self, isa: V::Isa) {
-        self.0.run::<V>(isa);
-    }
-}
-
-#[inline(always)]
-fn enter<V: Lanes>(isa: V::Isa, work: impl AnyWidth) -> Residue {
-    isa.enter(AtWidth::<_, V>(work, PhantomData))
-}
 
 /// Runs `work` a state at a time.
 #[inline(always)]

@@ -1,5 +1,6 @@
 //! The driver for ciphers whose state is serial: parallel work comes from a message per lane.
 
+mod parts;
 mod ragged;
 mod rows;
 mod saved;
@@ -17,6 +18,7 @@ use crate::backend::{
     BLOCK, Backend, Degree, Isa, Kernel, Lanes, MAX_LANES, OneLane, Residue, Single, dispatch,
 };
 use crate::cipher::{Cipher, Closing, Words};
+use parts::lane_labels;
 use walk::{Absorb, walk};
 
 impl Kernels {
@@ -83,11 +85,16 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(isa: I, mut queue: Queue<'_, '_, D
     isa.wipe(residue);
 }
 
-/// Whether a message per lane of `V` gains anything: not if it makes the state spill.
+/// Whether a message per lane of `V` gains anything.
 const fn batches<C: Cipher, V: Lanes>() -> bool {
-    const TEMPORARIES: usize = 4;
-    let registers = C::State::<V>::LEN * V::REGISTERS + TEMPORARIES;
-    C::Degree::LANES == 1 && (V::REGISTERS == 1 || registers <= V::Isa::REGISTERS)
+    C::Degree::LANES == 1 && stays_in_registers::<C, V>()
+}
+
+/// Whether the state spills no more in `V` than it would in a narrower vector.
+const fn stays_in_registers<C: Cipher, V: Lanes>() -> bool {
+    // x86's rounds need more room than Arm's, which overwrite their input.
+    let temporaries = if V::Isa::XOR_FOLLOWS_ROUND { 6 } else { 4 };
+    V::REGISTERS == 1 || C::State::<V>::LEN * V::REGISTERS + temporaries <= V::Isa::REGISTERS
 }
 
 /// Lanes part ways where the shortest ends. If that is early, two pairs do better than a four.
@@ -114,10 +121,15 @@ impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
         let nonce = load_words::<V, N>(isa, each(&mut messages, |m| m.nonce), C::NONCE_BYTES);
         let lengths = each(&mut messages, |m| (m.ad.len() as u64, m.data.len() as u64));
         let closing = closing::<V, N>(messages[0].keyed, key, lengths);
-        let mut state = C::start(key, nonce);
+        let mut state = C::start(key, nonce, lane_labels::<C, V>(isa, 0));
 
-        walk::<C, Absorb, V, N>(isa, &mut state, each(&mut messages, |m| m.ad));
-        walk::<C, D, V, N>(isa, &mut state, each(&mut messages, |m| m.data.reborrow()));
+        walk::<C, Absorb, V, N>(isa, &mut state, each(&mut messages, |m| m.ad), 0);
+        walk::<C, D, V, N>(
+            isa,
+            &mut state,
+            each(&mut messages, |m| m.data.reborrow()),
+            0,
+        );
 
         let [first, second] = C::finish(state, closing);
         if N == 1 {

@@ -1,5 +1,6 @@
 //! The ends of messages: a short last chunk, and lanes that finish at different times.
 
+use super::parts::parts;
 use super::rows::Rows;
 use super::saved::{STATE_BYTES, Saved, advance, restore, save};
 use super::walk::{Pass, chunk_bytes, step};
@@ -14,12 +15,14 @@ pub(super) fn short_chunk<C: Cipher, P: Pass, V: Lanes>(
     isa: V::Isa,
     state: &mut C::State<V>,
     mut bytes: impl Buffer,
+    part: usize,
 ) {
     let len = bytes.len();
+    let start_of = |word| (word * parts::<C, V>() + part) * V::BYTES;
     let zeros = C::Chunk::filled(V::zero(isa));
     let (mut input, mut present, mut padding) = (zeros, zeros, zeros);
     for word in 0..C::RATE {
-        let start = word * V::BYTES;
+        let start = start_of(word);
         input.set(word, V::load_partial(isa, &bytes.input()[start.min(len)..]));
         present.set(word, first_bytes(isa, len.saturating_sub(start)));
         padding.set(word, padding_at::<C, V>(isa, len, start));
@@ -27,9 +30,8 @@ pub(super) fn short_chunk<C: Cipher, P: Pass, V: Lanes>(
     let output = masked_step::<C, P, V>(state, input, present, padding);
     if const { P::WRITES } {
         for word in 0..C::RATE {
-            output
-                .get(word)
-                .store_partial(bytes.take(V::BYTES).output());
+            let room = &mut bytes.output()[start_of(word).min(len)..];
+            output.get(word).store_partial(room);
         }
     }
 }

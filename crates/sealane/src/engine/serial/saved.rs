@@ -2,10 +2,12 @@
 
 use core::marker::PhantomData;
 
-use super::Word;
-use super::walk::{Pass, walk};
-use crate::backend::{BLOCK, Degree, Isa, Kernel, Lanes, MAX_LANES};
+use super::parts::{parts, run_by_parts};
+use super::walk::{Pass, chunk_bytes, walk};
+use crate::backend::{BLOCK, Isa, Lanes, MAX_LANES};
 use crate::cipher::{Cipher, Words};
+use crate::engine::any_width::AnyWidth;
+use crate::engine::buffer::Buffer;
 
 /// The distance between the words of a saved state, which is room for the widest vector.
 const STRIDE: usize = MAX_LANES * BLOCK;
@@ -42,16 +44,42 @@ pub(super) struct Saved(pub(super) [u8; STATE_BYTES]);
 /// Walks one buffer from a saved state, and saves the state again.
 #[inline(never)]
 pub(super) fn advance<C: Cipher, P: Pass, I: Isa>(isa: I, saved: &mut [u8], buffer: P::Buffer<'_>) {
-    C::Degree::isa(isa).run(Advance::<C, P, Word<C, I>>(saved, buffer, PhantomData));
+    run_by_parts::<C, I>(isa, Advance::<C, P>(saved, buffer, PhantomData));
 }
 
-struct Advance<'s, 'a, C, P: Pass, V>(&'s mut [u8], P::Buffer<'a>, PhantomData<(C, V)>);
+/// Parts take turns over this many bytes, which then stay in the first-level cache. It is a whole
+/// number of chunks of every wide cipher.
+const STRIPE: usize = 4096;
 
-impl<C: Cipher, P: Pass, V: Lanes> Kernel<V::Isa> for Advance<'_, '_, C, P, V> {
+struct Advance<'s, 'a, C, P: Pass>(&'s mut [u8], P::Buffer<'a>, PhantomData<C>);
+
+impl<C: Cipher, P: Pass> AnyWidth for Advance<'_, '_, C, P> {
     #[cfg_attr(optimized, inline(always))]
-    fn run(self, isa: V::Isa) {
-        let mut state = restore::<C, V>(isa, self.0);
-        walk::<C, P, V, 1>(isa, &mut state, [self.1]);
-        save::<C, V>(state, self.0);
+    fn run<V: Lanes>(self, isa: V::Isa) {
+        let Self(saved, mut buffer, _) = self;
+        if const { parts::<C, V>() == 1 } {
+            advance_part::<C, P, V>(isa, saved, buffer, 0);
+        } else {
+            assert!(STRIPE.is_multiple_of(chunk_bytes::<C, V, 1>()));
+            while buffer.len() > 0 {
+                let mut stripe = buffer.take(STRIPE);
+                for part in 0..parts::<C, V>() {
+                    advance_part::<C, P, V>(isa, saved, P::reborrow(&mut stripe), part);
+                }
+            }
+        }
     }
+}
+
+#[cfg_attr(optimized, inline(always))]
+fn advance_part<C: Cipher, P: Pass, V: Lanes>(
+    isa: V::Isa,
+    saved: &mut [u8],
+    buffer: P::Buffer<'_>,
+    part: usize,
+) {
+    let saved = &mut saved[part * V::BYTES..];
+    let mut state = restore::<C, V>(isa, saved);
+    walk::<C, P, V, 1>(isa, &mut state, [buffer], part);
+    save::<C, V>(state, saved);
 }

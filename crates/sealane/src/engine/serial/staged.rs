@@ -1,14 +1,16 @@
 //! A cipher in stages, with its state in memory between them.
 //!
-//! Streams need that. So does a state too wide for the registers, which fusing would not speed up.
+//! Streams need that. So does a word wider than a register, which may have to run by parts.
 
 use core::marker::PhantomData;
 
+use super::parts::{lane_labels, parts, run_by_parts};
 use super::saved::{STATE_BYTES, Saved, advance, restore, save};
 use super::walk::Absorb;
 use super::{Word, closing, load_words};
-use crate::backend::{BLOCK, Backend, Degree, InOut, Isa, Kernel, Lanes, dispatch};
+use crate::backend::{BLOCK, Backend, Degree, InOut, Isa, Kernel, Lanes, Single, dispatch};
 use crate::cipher::{Cipher, Words};
+use crate::engine::any_width::{AnyWidth, enter};
 use crate::engine::message::store_tag;
 use crate::engine::{Decrypt, Direction, Encrypt, Keyed, Message, wipe};
 
@@ -20,7 +22,7 @@ pub(crate) struct Stages {
     pub(super) absorb: fn(Backend, &mut [u8], &[u8]),
     pub(super) encrypt: fn(Backend, &mut [u8], InOut<'_>),
     decrypt: fn(Backend, &mut [u8], InOut<'_>),
-    pub(super) edge: fn(&Keyed, &mut [u8], Edge<'_>),
+    pub(super) edge: fn(&Keyed, &mut [u8], &mut Edge<'_>),
 }
 
 impl Stages {
@@ -61,32 +63,51 @@ pub(super) enum Edge<'a> {
     },
 }
 
-fn run_edge<C: Cipher, I: Isa>(isa: I, keyed: &Keyed, state: &mut [u8], edge: Edge<'_>) {
-    C::Degree::isa(isa).run(EdgeKernel::<C, Word<C, I>>(keyed, state, edge, PhantomData));
+fn run_edge<C: Cipher, I: Isa>(isa: I, keyed: &Keyed, state: &mut [u8], edge: &mut Edge<'_>) {
+    let needs_all_lanes = keyed.is_mac && matches!(edge, Edge::Finish { .. });
+    let work = EdgeKernel::<C>(keyed, state, edge, PhantomData);
+    if const { C::MAC_MIXES_LANES } {
+        if needs_all_lanes {
+            let isa = C::Degree::isa(isa);
+            return isa.wipe(enter::<Word<C, I>>(isa, work));
+        }
+    }
+    run_by_parts::<C, I>(isa, work);
 }
 
-struct EdgeKernel<'a, C, V>(&'a Keyed, &'a mut [u8], Edge<'a>, PhantomData<(C, V)>);
+struct EdgeKernel<'a, 'e, C>(&'a Keyed, &'a mut [u8], &'a mut Edge<'e>, PhantomData<C>);
 
-impl<C: Cipher, V: Lanes> Kernel<V::Isa> for EdgeKernel<'_, C, V> {
+impl<C: Cipher> AnyWidth for EdgeKernel<'_, '_, C> {
     #[cfg_attr(optimized, inline(always))]
-    fn run(self, isa: V::Isa) {
+    fn run<V: Lanes>(self, isa: V::Isa) {
         let Self(keyed, saved, edge, _) = self;
         let key = load_words::<V, 1>(isa, [&keyed.key], C::KEY_BYTES);
         match edge {
             Edge::Start { nonce } => {
                 let nonce = load_words::<V, 1>(isa, [nonce], C::NONCE_BYTES);
-                save::<C, V>(C::start(key, nonce), saved);
+                for part in 0..parts::<C, V>() {
+                    let state = C::start(key, nonce, lane_labels::<C, V>(isa, part));
+                    save::<C, V>(state, &mut saved[part * V::BYTES..]);
+                }
             }
             Edge::Keystream { output } => {
-                let keystream = C::keystream(&restore::<C, V>(isa, saved));
-                for word in 0..C::RATE {
-                    keystream.get(word).store(&mut output[word * V::BYTES..]);
+                for part in 0..parts::<C, V>() {
+                    let keystream = C::keystream(&restore::<C, V>(isa, &saved[part * V::BYTES..]));
+                    for word in 0..C::RATE {
+                        let start = (word * parts::<C, V>() + part) * V::BYTES;
+                        keystream.get(word).store(&mut output[start..]);
+                    }
                 }
             }
             Edge::Finish { lengths, tag } => {
-                let state = restore::<C, V>(isa, saved);
-                let [first, second] = C::finish(state, closing::<V, 1>(keyed, key, [lengths]));
-                store_tag([first.fold_lanes(), second.fold_lanes()], tag);
+                let closing = closing::<V, 1>(keyed, key, [*lengths]);
+                let mut sum = [Single::<V>::zero(isa); 2];
+                for part in 0..parts::<C, V>() {
+                    let state = restore::<C, V>(isa, &saved[part * V::BYTES..]);
+                    let [first, second] = C::finish(state, closing);
+                    sum = sum.xor([first.fold_lanes(), second.fold_lanes()]);
+                }
+                store_tag(sum, tag);
             }
         }
     }
@@ -109,7 +130,7 @@ pub(super) fn run<D: Direction>(message: &mut Message<'_, D>) {
         &mut [0; 2 * BLOCK],
     );
 
-    (stages.edge)(keyed, state, Edge::Start { nonce });
+    (stages.edge)(keyed, state, &mut Edge::Start { nonce });
     if !ad.is_empty() {
         (stages.absorb)(keyed.backend, state, ad);
     }
@@ -119,7 +140,7 @@ pub(super) fn run<D: Direction>(message: &mut Message<'_, D>) {
         stages.encrypt
     };
     pass(keyed.backend, state, message.data.reborrow());
-    (stages.edge)(keyed, state, Edge::Finish { lengths, tag });
+    (stages.edge)(keyed, state, &mut Edge::Finish { lengths, tag });
     dispatch!(keyed.backend, |isa| isa
         .narrow()
         .run(Conclude(message, tag)));

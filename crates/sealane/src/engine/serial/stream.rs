@@ -33,7 +33,7 @@ impl Stream {
             ad_len: 0,
             message_len: 0,
         };
-        (stream.stages.edge)(keyed, &mut stream.state, Edge::Start { nonce });
+        (stream.stages.edge)(keyed, &mut stream.state, &mut Edge::Start { nonce });
         Some(stream)
     }
 
@@ -76,7 +76,11 @@ impl Stream {
         }
         if !data.is_empty() {
             let output = &mut self.keystream;
-            (self.stages.edge)(&self.keyed, &mut self.state, Edge::Keystream { output });
+            (self.stages.edge)(
+                &self.keyed,
+                &mut self.state,
+                &mut Edge::Keystream { output },
+            );
             self.encrypt_within_chunk(data);
         }
     }
@@ -85,7 +89,11 @@ impl Stream {
     pub(crate) fn finish(&mut self, tag: &mut [u8]) {
         self.absorb_pending();
         let lengths = (self.ad_len, self.message_len);
-        (self.stages.edge)(&self.keyed, &mut self.state, Edge::Finish { lengths, tag });
+        (self.stages.edge)(
+            &self.keyed,
+            &mut self.state,
+            &mut Edge::Finish { lengths, tag },
+        );
     }
 
     /// The bytes that would complete a chunk that has been begun.

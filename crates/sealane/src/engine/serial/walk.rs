@@ -1,5 +1,6 @@
 //! Walks a cipher over the bytes of one message, or of several in step.
 
+use super::parts::parts;
 use super::ragged::{ragged_ends, short_chunk};
 use super::rows::Rows;
 use crate::backend::{BLOCK, InOut, Isa, Lanes};
@@ -13,6 +14,8 @@ pub(super) trait Pass {
     type Buffer<'a>: Buffer;
     const WRITES: bool;
     const DECRYPTS: bool;
+
+    fn reborrow<'b>(buffer: &'b mut Self::Buffer<'_>) -> Self::Buffer<'b>;
 }
 
 pub(super) struct Absorb;
@@ -21,21 +24,34 @@ impl Pass for Absorb {
     type Buffer<'a> = &'a [u8];
     const WRITES: bool = false;
     const DECRYPTS: bool = false;
+
+    #[inline(always)]
+    fn reborrow<'b>(buffer: &'b mut &[u8]) -> &'b [u8] {
+        buffer
+    }
 }
 
 impl<D: Direction> Pass for D {
     type Buffer<'a> = InOut<'a>;
     const WRITES: bool = true;
     const DECRYPTS: bool = <D as Direction>::DECRYPTS;
+
+    #[inline(always)]
+    fn reborrow<'b>(buffer: &'b mut InOut<'_>) -> InOut<'b> {
+        buffer.reborrow()
+    }
 }
 
-/// Takes in all of `N` buffers, of any lengths, and pads each at its end.
+/// Takes in all of `N` buffers, of any lengths, and pads each at its end. If `V` is narrower than
+/// a message's words, it takes only the given `part` of each.
 #[cfg_attr(optimized, inline(always))]
 pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     isa: V::Isa,
     state: &mut C::State<V>,
     buffers: [P::Buffer<'_>; N],
+    part: usize,
 ) {
+    assert!(part < parts::<C, V>());
     let chunk = chunk_bytes::<C, V, N>();
     let mut rows = Rows(buffers);
     let mut common = rows.take_exactly(rows.shortest() / chunk * chunk);
@@ -50,20 +66,20 @@ pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
         squares::<C, P, V, N, 1>(isa, state, whole);
     } else {
         while common.shortest() >= turn {
-            steps::<C, P, V, N, 0>(isa, state, common.take_exactly(turn));
+            steps::<C, P, V, N, 0>(isa, state, common.take_exactly(turn), part);
         }
     }
     if const { V::REGISTERS == 1 } {
-        steps::<C, P, V, N, 1>(isa, state, common);
+        steps::<C, P, V, N, 1>(isa, state, common, part);
     } else {
         while common.shortest() >= chunk {
-            step_at::<C, P, V, N>(isa, state, &mut common.take_exactly(chunk), 0);
+            step_at::<C, P, V, N>(isa, state, &mut common.take_exactly(chunk), 0, part);
         }
     }
 
     if !rows.is_empty() {
         if const { N == 1 } {
-            short_chunk::<C, P, V>(isa, state, rows.0[0].take(chunk - 1));
+            short_chunk::<C, P, V>(isa, state, rows.0[0].take(chunk - 1), part);
         } else {
             ragged_ends::<C, P, V, N>(isa, state, rows);
         }
@@ -72,7 +88,7 @@ pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
 
 /// The bytes that one step takes from each message.
 pub(super) const fn chunk_bytes<C: Cipher, V: Lanes, const N: usize>() -> usize {
-    C::RATE * V::BYTES / N
+    C::RATE * parts::<C, V>() * V::BYTES / N
 }
 
 /// The steps in one turn of the main loop.
@@ -106,12 +122,13 @@ fn steps<C: Cipher, P: Pass, V: Lanes, const N: usize, const SHORT_BY: usize>(
     isa: V::Isa,
     state: &mut C::State<V>,
     mut rows: Rows<P::Buffer<'_>, N>,
+    part: usize,
 ) {
     unroll!(position < plain_steps::<C, V, N>() - SHORT_BY, {
         if rows.shortest() < (position + 1) * chunk_bytes::<C, V, N>() {
             return;
         }
-        step_at::<C, P, V, N>(isa, state, &mut rows, position);
+        step_at::<C, P, V, N>(isa, state, &mut rows, position, part);
     });
 }
 
@@ -121,15 +138,17 @@ fn step_at<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     state: &mut C::State<V>,
     rows: &mut Rows<P::Buffer<'_>, N>,
     position: usize,
+    part: usize,
 ) {
+    let index = |word| (position * C::RATE + word) * parts::<C, V>() + part;
     let mut input = C::Chunk::filled(V::zero(isa));
     for word in 0..C::RATE {
-        input.set(word, rows.load(isa, position * C::RATE + word));
+        input.set(word, rows.load(isa, index(word)));
     }
     let output = step::<C, P, V>(state, input);
     if const { P::WRITES } {
         for word in 0..C::RATE {
-            rows.store(position * C::RATE + word, output.get(word));
+            rows.store(index(word), output.get(word));
         }
     }
 }
