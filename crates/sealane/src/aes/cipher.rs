@@ -38,6 +38,12 @@ pub(crate) trait Aes<V: Lanes> {
         self.apply(Slot::Forward, blocks)
     }
 
+    /// Two encryptions that do not depend on each other.
+    #[cfg_attr(optimized, inline(always))]
+    fn encrypt_both(&self, [a, b]: [V; 2]) -> [V; 2] {
+        [self.encrypt(a), self.encrypt(b)]
+    }
+
     #[cfg_attr(optimized, inline(always))]
     fn decrypt(&self, blocks: V) -> V {
         self.apply(Slot::Inverse, blocks)
@@ -101,6 +107,19 @@ impl<R: Lanes, const G: usize> Aes<Many<R, G>> for LaneKeys<'_, R, G> {
             _ => self.shared[index].apply(slot, blocks),
         }
     }
+
+    /// With few registers each is too narrow to fill the pipeline, so their rounds alternate.
+    #[cfg_attr(optimized, inline(always))]
+    fn encrypt_both(&self, [a, b]: [Many<R, G>; 2]) -> [Many<R, G>; 2] {
+        let (shared, both) = (&self.shared[0], Many([a, b]));
+        if const { R::Isa::REGISTERS != 16 || G == 1 } {
+            [self.encrypt(a), self.encrypt(b)]
+        } else if let Some(own) = self.own.first() {
+            cipher(&Twice(&PerLane(own)), shared.long, Slot::Forward, both).0
+        } else {
+            cipher(&Twice(shared), shared.long, Slot::Forward, both).0
+        }
+    }
 }
 
 trait Schedule<V: Lanes> {
@@ -127,6 +146,15 @@ impl<V: Lanes> Schedule<V> for PerLane<'_, V> {
     #[cfg_attr(optimized, inline(always))]
     fn key(&self, _: V::Isa, round: usize) -> V {
         self.0[round]
+    }
+}
+
+struct Twice<'a, S>(&'a S);
+
+impl<V: Lanes, S: Schedule<V>> Schedule<Many<V, 2>> for Twice<'_, S> {
+    #[cfg_attr(optimized, inline(always))]
+    fn key(&self, isa: V::Isa, round: usize) -> Many<V, 2> {
+        Many([self.0.key(isa, round); 2])
     }
 }
 

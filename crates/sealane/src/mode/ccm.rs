@@ -83,8 +83,14 @@ impl<D: Direction> Step<2> for Body<D> {
 
     #[cfg_attr(optimized, inline(always))]
     fn step<V: Lanes>(keys: &impl Aes<V>, [mac, counter]: &mut [V; 2], input: V) -> V {
-        let output = input ^ keys.encrypt(count(counter));
-        *mac = keys.encrypt(*mac ^ if D::DECRYPTS { output } else { input });
-        output
+        if const { D::DECRYPTS } {
+            let output = input ^ keys.encrypt(count(counter));
+            *mac = keys.encrypt(*mac ^ output);
+            output
+        } else {
+            let keystream;
+            [keystream, *mac] = keys.encrypt_both([count(counter), *mac ^ input]);
+            input ^ keystream
+        }
     }
 }

@@ -41,7 +41,7 @@ impl Mode for Cloc {
                 f2(s)
             };
             lane.keep([
-                v,
+                lane.key.encrypt(v),
                 lane.key
                     .encrypt(if lane.len == 0 { f2(f2(v)) } else { f2(v) }),
             ]);
@@ -50,9 +50,9 @@ impl Mode for Cloc {
         flight.in_step::<Feedback<D>, _>();
 
         for mut lane in flight.lanes() {
-            let ([x, mut tag], start) = (lane.kept(), last_start(lane.len, BLOCK));
+            let ([keystream, mut tag], start) = (lane.kept(), last_start(lane.len, BLOCK));
             if lane.len > 0 {
-                let (_, ciphertext) = lane.mask(start, lane.key.encrypt(x));
+                let (_, ciphertext) = lane.mask(start, keystream);
                 let t = tag ^ ciphertext.marked(lane.len - start);
                 tag = lane.key.encrypt(if lane.len - start == BLOCK {
                     f1(t)
@@ -82,18 +82,20 @@ fn h<B: Lanes>(x: B) -> B {
     x ^ f2(x)
 }
 
-/// Cipher feedback beside a CBC-MAC of the ciphertext. SILC has it too.
+/// Cipher feedback beside a CBC-MAC of the ciphertext, from the next keystream and the MAC so far.
+/// SILC has it too.
 pub(super) struct Feedback<D>(PhantomData<D>);
 
 impl<D: Direction> Step<2> for Feedback<D> {
     const OVERLAPS: bool = true;
 
     #[cfg_attr(optimized, inline(always))]
-    fn step<V: Lanes>(keys: &impl Aes<V>, [x, mac]: &mut [V; 2], input: V) -> V {
-        let output = input ^ keys.encrypt(*x);
+    fn step<V: Lanes>(keys: &impl Aes<V>, state: &mut [V; 2], input: V) -> V {
+        let [keystream, mac] = *state;
+        let output = input ^ keystream;
         let ciphertext = if D::DECRYPTS { input } else { output };
-        *x = ciphertext.or(V::little_endian(input.isa(), TOP_BIT));
-        *mac = keys.encrypt(*mac ^ ciphertext);
+        let marked = ciphertext.or(V::little_endian(input.isa(), TOP_BIT));
+        *state = keys.encrypt_both([marked, mac ^ ciphertext]);
         output
     }
 }

@@ -23,15 +23,15 @@ impl Mode for Silc {
                 lane.step::<Chain, _>(&mut s, lane.read_ad(start));
             }
             let v = g(s[0] ^ I::X1::big_endian(isa, lane.ad.len() as u64));
-            lane.keep([v, lane.key.encrypt(g(v))]);
+            lane.keep([lane.key.encrypt(v), lane.key.encrypt(g(v))]);
             lane.schedule(0..whole(lane.len));
         }
         flight.in_step::<Feedback<D>, _>();
 
         for mut lane in flight.lanes() {
-            let (key, [x, mut mac]) = (lane.key, lane.kept());
+            let (key, [keystream, mut mac]) = (lane.key, lane.kept());
             if whole(lane.len) < lane.len {
-                let (_, ciphertext) = lane.mask(whole(lane.len), key.encrypt(x));
+                let (_, ciphertext) = lane.mask(whole(lane.len), keystream);
                 mac = key.encrypt(mac ^ ciphertext);
             }
             lane.conclude(key.encrypt(g(mac ^ I::X1::big_endian(isa, lane.len as u64))));

@@ -58,6 +58,10 @@ impl<S: Step<N>, const N: usize, R: Lanes, const G: usize, B: Buffer + Default> 
         ];
         let keys = &LaneKeys { shared, own: keys };
         let mut state = words;
+        let mut stop = stop;
+        if const { R::LANES == 2 && G > 1 } {
+            stop -= common_front::<S, N, R, G, B>(keys, &mut state, &mut rows);
+        }
         let mut ends = Ends {
             words: &mut words,
             tracks,
@@ -65,17 +69,14 @@ impl<S: Step<N>, const N: usize, R: Lanes, const G: usize, B: Buffer + Default> 
             next: 0,
         };
         ends.next = row_len::<R, G>(&rows, ends.tracks.len() - 1);
+        if const { R::LANES == 2 && G > 1 } {
+            ends.reach(0, state, &rows);
+        }
 
         // Whole cache lines matter once there are more rows than a cache set has ways.
         if const { !R::TRANSPOSES || R::LANES < MAX_LANES || G == 1 } {
-            // Counting in blocks shows the compiler that no offset overflows.
-            for offset in (0..stop.min(isize::MAX as usize) / BLOCK).map(|block| block * BLOCK) {
-                let mut blocks = zero;
-                unroll!(g < G, { blocks.0[g] = load_blocks(isa, &rows[g], offset) });
-                let blocks = S::step(keys, &mut state, blocks);
-                if const { B::IS_WRITTEN } {
-                    unroll!(g < G, { store_blocks(blocks.0[g], &mut rows[g], offset) });
-                }
+            for offset in offsets(stop) {
+                step_at::<S, N, R, G, B>(keys, &mut state, &mut rows, offset);
                 ends.reach(offset + BLOCK, state, &rows);
             }
             return;
@@ -108,6 +109,54 @@ impl<S: Step<N>, const N: usize, R: Lanes, const G: usize, B: Buffer + Default> 
             (current, other) = (other, current);
             ahead += R::BYTES;
         }
+    }
+}
+
+/// Takes the bytes that every row has, if there are enough to pay, and says how many. No lane then
+/// needs a check of its own.
+#[cfg_attr(optimized, inline(always))]
+fn common_front<S: Step<N>, const N: usize, R: Lanes, const G: usize, B: Buffer + Default>(
+    keys: &LaneKeys<'_, R, G>,
+    state: &mut [Many<R, G>; N],
+    rows: &mut [[B; MAX_LANES]; G],
+) -> usize {
+    let len = row_len::<R, G>(rows, G * R::LANES - 1);
+    if len < 12 * BLOCK {
+        return 0;
+    }
+    let mut fronts: [[B; MAX_LANES]; G] = core::array::from_fn(|_| Default::default());
+    unroll!(g < G, {
+        unroll!(lane < R::LANES, {
+            assert!(len <= rows[g][lane].len());
+            fronts[g][lane] = rows[g][lane].take(len);
+        });
+    });
+    for offset in offsets(len) {
+        step_at::<S, N, R, G, B>(keys, state, &mut fronts, offset);
+    }
+    len
+}
+
+/// Counting in blocks shows the compiler that no offset overflows.
+#[inline(always)]
+fn offsets(len: usize) -> impl Iterator<Item = usize> {
+    (0..len.min(isize::MAX as usize) / BLOCK).map(|block| block * BLOCK)
+}
+
+/// One step, on the block at `offset` of each row that has one.
+#[cfg_attr(optimized, inline(always))]
+fn step_at<S: Step<N>, const N: usize, R: Lanes, const G: usize, B: Buffer>(
+    keys: &LaneKeys<'_, R, G>,
+    state: &mut [Many<R, G>; N],
+    rows: &mut [[B; MAX_LANES]; G],
+    offset: usize,
+) {
+    let isa = state[0].isa();
+    let mut blocks = Many::<R, G>::zero(isa);
+    unroll!(g < G, { blocks.0[g] = load_blocks(isa, &rows[g], offset) });
+    let blocks = S::step(keys, state, blocks);
+    if const { B::IS_WRITTEN } {
+        unroll!(g < G, { store_blocks(blocks.0[g], &mut rows[g], offset) });
     }
 }
 
