@@ -46,5 +46,6 @@ bench-c:
 
 report: bench-build $(VENV)/has-test $(VENV)/has-report
 	cargo build --release
+	cargo bench --locked -p sealane-c --no-run
 	$(VENV)/bin/pip install -q .
 	$(VENV)/bin/python bench/report/report.py $(ARGS)

@@ -34,7 +34,11 @@ PAPER_GAINS = {
 
 
 def output(*command: str | Path) -> str:
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout.strip()
+    """A benchmark that misses its target fails, and is reported all the same."""
+    text = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout.strip()
+    if not text:
+        raise SystemExit(f"{command} printed nothing")
+    return text
 
 
 def describe_machine() -> dict[str, str]:
@@ -51,6 +55,7 @@ def describe_machine() -> dict[str, str]:
     )
     return {
         "cpu": f"{cpu['Model name']} (family {cpu['CPU family']}, model {cpu['Model']})",
+        "backend": output(SEALANE, "backends").split()[0],
         "rust": output("rustc", "--version").split()[1],
         "peers": f"{libraries} " + ", ".join(f"`{name}` {crates[name]}" for name in PEER_CRATES),
     }
@@ -159,11 +164,13 @@ def main() -> None:
         "losses": losses(compared),
         "files": output(sys.executable, ROOT / "bench/files.py"),
         "python": output(sys.executable, ROOT / "bench/python.py"),
+        "c": output("make", "-s", "--no-print-directory", "bench-c"),
     }
     deciles = statistics.quantiles(bench.spreads, n=10)
     method = {**vars(options), "spread": f"{deciles[4]:.0%}", "wide_spread": f"{deciles[8]:.0%}"}
     template = Path(__file__).with_name("template.md").read_text()
     (DOCS / "performance.md").write_text(template.format(**parts, **method, **describe_machine()))
+    (DOCS / "plots").mkdir(exist_ok=True)
     draw(ciphers)
 
 
