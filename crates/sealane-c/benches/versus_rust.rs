@@ -10,6 +10,7 @@ use std::hint::black_box;
 use std::time::Instant;
 use std::{array, ptr};
 
+use arrayvec::ArrayVec;
 use sealane::{Aead, AeadKey, DecryptJob, EncryptJob, Nonce, catalogue};
 use sealane_c::*;
 
@@ -60,34 +61,31 @@ impl Burst {
         }
     }
 
+    /// Builds the jobs where they will run. Returning an array would slow this side by its copies.
     #[inline(always)]
-    fn jobs<'a, J>(
+    fn push_jobs<'a, J>(
         &'a mut self,
+        jobs: &mut ArrayVec<J, BURST>,
         job: impl Fn(&'a Aead, Nonce<'a>, &'a [u8], &'a [u8], &'a mut [u8]) -> J,
-    ) -> [J; BURST] {
-        let mut outputs = self.outputs.iter_mut();
-        array::from_fn(|index| {
+    ) {
+        for (index, output) in self.outputs.iter_mut().enumerate() {
             let (cipher, nonce) = (&self.ciphers[index % FLOWS], Nonce(&self.nonces[index]));
-            job(
-                cipher,
-                nonce,
-                AD,
-                &self.inputs[index],
-                outputs.next().unwrap(),
-            )
-        })
+            jobs.push(job(cipher, nonce, AD, &self.inputs[index], output));
+        }
     }
 
     fn encrypt_in_rust(&mut self) -> usize {
-        let mut jobs = self.jobs(EncryptJob::new);
+        let mut jobs = ArrayVec::new();
+        self.push_jobs(&mut jobs, EncryptJob::new);
         sealane::encrypt_batch(&mut jobs).unwrap();
-        jobs.iter().flat_map(EncryptJob::result).sum()
+        jobs.iter().map(|job| job.result().unwrap()).sum()
     }
 
     fn decrypt_in_rust(&mut self) -> usize {
-        let mut jobs = self.jobs(DecryptJob::new);
+        let mut jobs = ArrayVec::new();
+        self.push_jobs(&mut jobs, DecryptJob::new);
         sealane::decrypt_batch(&mut jobs).unwrap();
-        jobs.iter().flat_map(DecryptJob::result).sum()
+        jobs.iter().map(|job| job.result().unwrap()).sum()
     }
 
     fn through_c(&mut self, batch: CBatch) -> usize {
