@@ -135,7 +135,11 @@ def main() -> None:
         " -s 64,256,1024,2048,4096,8192,16384,imix"
     )
     hashes = bench.measure("-a areion512-md,sha-256,blake3 -s 64,128,256,512,1024,2048,4096,imix")
-    compared = [ciphers, hashes]
+    others = bench.measure(
+        "-a aegis-128x2,aegis-256x2,aegis-256x4,aes-256-cbc,aes-256-ccm,aes-256-ctr,aes-256-ocb3,"
+        "aes-128-cbc,aes-128-ccm,aes-128-ctr,aes-128-gcm,aes-128-ocb3 -s 64,1536,16384"
+    )
+    compared = [ciphers, others, hashes]
     usual = "-i sealane -a hiae,aes-256-gcm,aes-128-ccm"
     parts = {
         "seal": grid(ciphers, operation="seal"),
