@@ -36,16 +36,15 @@ impl<D: Degree> Cipher for Aegis128<D> {
     #[cfg_attr(optimized, inline(always))]
     fn absorb<V: Lanes>(s: &mut [V; 8], [x, y]: [V; 2]) {
         // The data goes in as the round's key, so a word waits for its old self for one XOR only.
-        *s = [
-            s[7].round(x) ^ s[0],
-            s[0].round(s[1]),
-            s[1].round(s[2]),
-            s[2].round(s[3]),
-            s[3].round(y) ^ s[4],
-            s[4].round(s[5]),
-            s[5].round(s[6]),
-            s[6].round(s[7]),
-        ];
+        // Going downwards keeps each word in its register.
+        let first = s[7].round(x) ^ s[0];
+        for word in (1..8).rev() {
+            s[word] = match word {
+                4 => s[3].round(y) ^ s[4],
+                _ => s[word - 1].round(s[word]),
+            };
+        }
+        s[0] = first;
     }
 
     #[cfg_attr(optimized, inline(always))]
@@ -108,14 +107,11 @@ impl<D: Degree> Cipher for Aegis256<D> {
 
     #[cfg_attr(optimized, inline(always))]
     fn absorb<V: Lanes>(s: &mut [V; 6], [x]: [V; 1]) {
-        *s = [
-            s[5].round(x) ^ s[0],
-            s[0].round(s[1]),
-            s[1].round(s[2]),
-            s[2].round(s[3]),
-            s[3].round(s[4]),
-            s[4].round(s[5]),
-        ];
+        let first = s[5].round(x) ^ s[0];
+        for word in (1..6).rev() {
+            s[word] = s[word - 1].round(s[word]);
+        }
+        s[0] = first;
     }
 
     #[cfg_attr(optimized, inline(always))]
@@ -126,6 +122,12 @@ impl<D: Degree> Cipher for Aegis256<D> {
     #[cfg_attr(optimized, inline(always))]
     fn decrypt<V: Lanes>(s: &mut [V; 6], ciphertext: [V; 1]) -> [V; 1] {
         let keystream = Self::keystream(s);
+        // Several registers hide the wait for the keystream, and have no room to hold it.
+        if const { V::REGISTERS > 1 } {
+            let plaintext = ciphertext.xor(keystream);
+            Self::absorb(s, plaintext);
+            return plaintext;
+        }
         Self::absorb(s, ciphertext);
         s[0] = s[0] ^ keystream[0];
         ciphertext.xor(keystream)

@@ -13,12 +13,14 @@ pub(crate) use stream::Stream;
 
 use core::marker::PhantomData;
 
+use super::any_width::AnyWidth;
+use super::schedule::Work;
 use super::{Direction, Kernels, Keyed, Message, Queue, Runner};
 use crate::backend::{
     BLOCK, Backend, Degree, Isa, Kernel, Lanes, MAX_LANES, OneLane, Residue, Single, dispatch,
 };
 use crate::cipher::{Cipher, Closing, Words};
-use parts::lane_labels;
+use parts::{enter_by_parts, lane_labels, parts};
 use walk::{Absorb, walk};
 
 impl Kernels {
@@ -53,12 +55,25 @@ fn run_many<C: Cipher, D: Direction>(backend: Backend, queue: Queue<'_, '_, D>) 
 
 #[inline(always)]
 fn enter_alone<C: Cipher, D: Direction, I: Isa>(isa: I, message: &mut Message<'_, D>) -> Residue {
-    // Fusing pays on short messages, and only if the state can stay in registers.
+    /// Past this, the message leaves the first-level cache between the turns of its parts.
+    const LONGEST_FUSED: usize = 24 * 1024;
     if const { I::UNROLLS && Word::<C, I>::REGISTERS == 1 } {
-        C::Degree::isa(isa).enter(Group::<C, D, Word<C, I>, 1>([message], PhantomData))
-    } else {
-        staged::run(message);
-        Residue::NONE
+        return C::Degree::isa(isa).enter(Group::<C, D, Word<C, I>, 1>([message], PhantomData));
+    } else if const { I::UNROLLS } {
+        if message.weight() <= LONGEST_FUSED && !message.keyed.is_mac {
+            return enter_by_parts::<C, I>(isa, Alone::<C, D>(message, PhantomData));
+        }
+    }
+    staged::run(message);
+    Residue::NONE
+}
+
+struct Alone<'m, 'a, C, D: Direction>(&'m mut Message<'a, D>, PhantomData<C>);
+
+impl<C: Cipher, D: Direction> AnyWidth for Alone<'_, '_, C, D> {
+    #[cfg_attr(optimized, inline(always))]
+    fn run<V: Lanes>(self, isa: V::Isa) {
+        Group::<C, D, V, 1>([self.0], PhantomData).run(isa);
     }
 }
 
@@ -92,9 +107,8 @@ const fn batches<C: Cipher, V: Lanes>() -> bool {
 
 /// Whether the state spills no more in `V` than it would in a narrower vector.
 const fn stays_in_registers<C: Cipher, V: Lanes>() -> bool {
-    // x86's rounds need more room than Arm's, which overwrite their input.
-    let temporaries = if V::Isa::XOR_FOLLOWS_ROUND { 6 } else { 4 };
-    V::REGISTERS == 1 || C::State::<V>::LEN * V::REGISTERS + temporaries <= V::Isa::REGISTERS
+    const TEMPORARIES: usize = 4;
+    V::REGISTERS == 1 || C::State::<V>::LEN * V::REGISTERS + TEMPORARIES <= V::Isa::REGISTERS
 }
 
 /// Lanes part ways where the shortest ends. If that is early, two pairs do better than a four.
@@ -105,7 +119,7 @@ fn fills_four_lanes(second_longest: usize, shortest: usize) -> bool {
 }
 
 /// `N` messages from set-up to tag, with the state in registers throughout. One message has the
-/// whole of `V`; several have a lane each.
+/// whole of `V`, once for each part; several have a lane each.
 struct Group<'m, 'a, C, D: Direction, V, const N: usize>(
     [&'m mut Message<'a, D>; N],
     PhantomData<(C, V)>,
@@ -121,17 +135,20 @@ impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
         let nonce = load_words::<V, N>(isa, each(&mut messages, |m| m.nonce), C::NONCE_BYTES);
         let lengths = each(&mut messages, |m| (m.ad.len() as u64, m.data.len() as u64));
         let closing = closing::<V, N>(messages[0].keyed, key, lengths);
-        let mut state = C::start(key, nonce, lane_labels::<C, V>(isa, 0));
+        let mut tag = [V::zero(isa); 2];
+        for part in 0..parts::<C, V>() {
+            let mut state = C::start(key, nonce, lane_labels::<C, V>(isa, part));
+            walk::<C, Absorb, V, N>(isa, &mut state, each(&mut messages, |m| m.ad), part);
+            walk::<C, D, V, N>(
+                isa,
+                &mut state,
+                each(&mut messages, |m| m.data.reborrow()),
+                part,
+            );
+            tag = tag.xor(C::finish(state, closing));
+        }
 
-        walk::<C, Absorb, V, N>(isa, &mut state, each(&mut messages, |m| m.ad), 0);
-        walk::<C, D, V, N>(
-            isa,
-            &mut state,
-            each(&mut messages, |m| m.data.reborrow()),
-            0,
-        );
-
-        let [first, second] = C::finish(state, closing);
+        let [first, second] = tag;
         if N == 1 {
             D::conclude(messages[0], [first.fold_lanes(), second.fold_lanes()]);
         } else {

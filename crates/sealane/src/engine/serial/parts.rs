@@ -2,21 +2,27 @@
 //! a part of its lanes at a time.
 
 use super::{Home, Word, stays_in_registers};
-use crate::backend::{BLOCK, Degree, Isa, Lanes, MAX_LANES};
+use crate::backend::{BLOCK, Degree, Isa, Lanes, MAX_LANES, Residue};
 use crate::cipher::Cipher;
 use crate::engine::any_width::{AnyWidth, enter};
 
 /// Runs `work` with the widest part of one message's lanes that suits the registers.
 #[inline(always)]
-pub(super) fn run_by_parts<C: Cipher, I: Isa>(isa: I, work: impl AnyWidth) {
+pub(super) fn enter_by_parts<C: Cipher, I: Isa>(isa: I, work: impl AnyWidth) -> Residue {
     let isa = C::Degree::isa(isa);
-    isa.wipe(if const { stays_in_registers::<C, Word<C, I>>() } {
+    if const { stays_in_registers::<C, Word<C, I>>() } {
         enter::<Word<C, I>>(isa, work)
     } else if const { stays_in_registers::<C, <Home<C, I> as Isa>::X2>() } {
         enter::<<Home<C, I> as Isa>::X2>(isa, work)
     } else {
         enter::<<Home<C, I> as Isa>::X1>(isa, work)
-    });
+    }
+}
+
+/// The same, and wipes after it.
+#[inline(always)]
+pub(super) fn run_by_parts<C: Cipher, I: Isa>(isa: I, work: impl AnyWidth) {
+    C::Degree::isa(isa).wipe(enter_by_parts::<C, I>(isa, work));
 }
 
 /// How many vectors `V` one message's lanes fill.

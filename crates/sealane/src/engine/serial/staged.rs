@@ -1,6 +1,6 @@
 //! A cipher in stages, with its state in memory between them.
 //!
-//! Streams need that. So does a word wider than a register, which may have to run by parts.
+//! Streams need that. So does a long message of a wide cipher, whose parts take turns.
 
 use core::marker::PhantomData;
 
