@@ -146,7 +146,7 @@ def check_areion(kernel: Function, backend: str, size: str, states: int) -> Iter
 
 def check_kernel(kernel: Function, arch: str, backend: str, name: str) -> Iterator[str]:
     loops = [loop for loop in kernel.loops() if not is_verdict_loop(loop, name)]
-    if name.startswith(("Group", "AtWidth<Advance")) and not loops:
+    if name.startswith(("Group", "AtWidth<Advance", "AtWidth<Alone")) and not loops:
         yield "no loop was found"
     for loop in loops:
         yield from call_faults(loop)

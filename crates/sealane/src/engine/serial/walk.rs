@@ -3,7 +3,7 @@
 use super::parts::parts;
 use super::ragged::{ragged_ends, short_chunk};
 use super::rows::Rows;
-use crate::backend::{BLOCK, InOut, Isa, Lanes};
+use crate::backend::{BLOCK, Degree, InOut, Isa, Lanes};
 use crate::cipher::{Cipher, Words};
 use crate::engine::Direction;
 use crate::engine::buffer::Buffer;
@@ -93,7 +93,13 @@ pub(super) const fn chunk_bytes<C: Cipher, V: Lanes, const N: usize>() -> usize 
 
 /// The steps in one turn of the main loop.
 const fn unrolled<C: Cipher, V: Lanes>() -> usize {
-    if V::Isa::UNROLLS { C::UNROLL } else { 1 }
+    // Unrolled, a wide state in sixteen registers has its steps mixed until it spills.
+    let is_crowded = C::Degree::LANES > 1 && V::REGISTERS > 1 && V::Isa::REGISTERS == 16;
+    if V::Isa::UNROLLS && !is_crowded {
+        C::UNROLL
+    } else {
+        1
+    }
 }
 
 /// The steps in a square of `N` by `N` blocks, or 0 if blocks are not moved in squares.
