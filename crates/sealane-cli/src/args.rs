@@ -99,7 +99,8 @@ Examples:
         subcommand,
         after_help = "\
 Example:
-  printf hello | sealane raw seal -a hiae --key $(printf %064x 1) --nonce $(printf %032x 2) | od -An -tx1"
+  printf hello | sealane raw seal -a hiae --key $(printf %064x 1) \\
+    --nonce $(printf %032x 2) | od -An -tx1"
     )]
     Raw(Raw),
     /// Print a script that completes this command in a shell
