@@ -55,17 +55,26 @@ fn run_many<C: Cipher, D: Direction>(backend: Backend, queue: Queue<'_, '_, D>) 
 
 #[inline(always)]
 fn enter_alone<C: Cipher, D: Direction, I: Isa>(isa: I, message: &mut Message<'_, D>) -> Residue {
-    /// Past this, the message leaves the first-level cache between the turns of its parts.
-    const LONGEST_FUSED: usize = 24 * 1024;
     if const { I::UNROLLS && Word::<C, I>::REGISTERS == 1 } {
         return C::Degree::isa(isa).enter(Group::<C, D, Word<C, I>, 1>([message], PhantomData));
     } else if const { I::UNROLLS } {
-        if message.weight() <= LONGEST_FUSED && !message.keyed.is_mac {
+        if message.weight() <= longest_fused::<C, Word<C, I>>() && !message.keyed.is_mac {
             return enter_by_parts::<C, I>(isa, Alone::<C, D>(message, PhantomData));
         }
     }
     staged::run(message);
     Residue::NONE
+}
+
+/// Past this, stages are worth their cost to a word of several registers.
+const fn longest_fused<C: Cipher, V: Lanes>() -> usize {
+    if stays_in_registers::<C, V>() {
+        // What the tag needs would crowd the loop, and spill a word of the state.
+        2 * 1024
+    } else {
+        // The message would leave the first-level cache between the turns of its parts.
+        24 * 1024
+    }
 }
 
 struct Alone<'m, 'a, C, D: Direction>(&'m mut Message<'a, D>, PhantomData<C>);
