@@ -13,6 +13,12 @@ pub(crate) trait Shuffles: Lanes {
         let mask = Self::splat(self.isa(), &[0x0f; BLOCK]);
         (self.shift_right(4) & mask, self & mask)
     }
+
+    /// The XOR of each byte's nibbles, in both of them, if that is one instruction.
+    #[inline(always)]
+    fn nibble_sums(self) -> Option<Self> {
+        None
+    }
 }
 
 /// A function of a block, in a form for backends with shuffles and one for those without.

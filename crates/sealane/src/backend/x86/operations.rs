@@ -30,6 +30,7 @@ macro_rules! operations {
         [$($generics:tt)*] $vector:ty,
         $middle:ident, $last:ident, $inverse_middle:ident, $inverse_last:ident, $multiply:ident,
         $shuffle:ident, $lows:ident, $highs:ident, $add32:ident, $add64:ident, $left:ident, $right:ident
+        $(; $($shuffles:tt)*)?
     ) => {
         impl<$($generics)*> Operations for $vector {
             #[cfg_attr(optimized, inline(always))]
@@ -60,6 +61,7 @@ macro_rules! operations {
 
         impl<$($generics)*> Shuffles for $vector {
             binary!(shuffle = $shuffle);
+            $($($shuffles)*)?
         }
     };
 }
@@ -80,5 +82,16 @@ operations!(
     [] Zmm,
     _mm512_aesenc_epi128, _mm512_aesenclast_epi128, _mm512_aesdec_epi128, _mm512_aesdeclast_epi128,
     _mm512_clmulepi64_epi128, _mm512_shuffle_epi8, _mm512_unpacklo_epi64, _mm512_unpackhi_epi64,
-    _mm512_add_epi32, _mm512_add_epi64, _mm512_sll_epi64, _mm512_srl_epi64
+    _mm512_add_epi32, _mm512_add_epi64, _mm512_sll_epi64, _mm512_srl_epi64;
+
+    #[cfg_attr(optimized, inline(always))]
+    fn nibbles(self) -> (Self, Self) {
+        let high = self.map_bits([0x10, 0x20, 0x40, 0x80, 0, 0, 0, 0]);
+        (high, self & Self::splat(self.1, &[0x0f; 16]))
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn nibble_sums(self) -> Option<Self> {
+        Some(self.map_bits([0x11, 0x22, 0x44, 0x88, 0x11, 0x22, 0x44, 0x88]))
+    }
 );

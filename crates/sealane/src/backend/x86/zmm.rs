@@ -19,6 +19,19 @@ bit_operators!(
     Self(unsafe { _mm512_and_si512(a.0, b.0) }, a.1),
 );
 
+impl Zmm {
+    /// Bit `i` of each byte becomes the XOR of that byte's bits in `rows[i]`.
+    #[cfg_attr(optimized, inline(always))]
+    pub(super) fn map_bits(self, rows: [u8; 8]) -> Self {
+        // SAFETY: the token vouches for AVX-512 and GFNI.
+        let mapped = unsafe {
+            let matrix = _mm512_set1_epi64(i64::from_be_bytes(rows));
+            _mm512_gf2p8affine_epi64_epi8::<0>(self.0, matrix)
+        };
+        Self(mapped, self.1)
+    }
+}
+
 impl Lanes for Zmm {
     type Isa = Vaes512;
 

@@ -20,7 +20,10 @@ impl BlockFunction for F {
         // T1 swaps the nibbles of a byte, so a table that fills both of them gives `p`.
         let (high, low) = word.nibbles();
         let x = to_high.shuffle(high) ^ to_low.shuffle(low);
-        let p = to_both.shuffle(high) ^ to_both.shuffle(low);
+        let p = match x.nibble_sums() {
+            Some(sums) => sums,
+            None => to_both.shuffle(high) ^ to_both.shuffle(low),
+        };
 
         let t0 = x.shuffle(V::splat(isa, const { &sorted_shuffle(0) }));
         let t4 = x.shuffle(V::splat(isa, const { &sorted_shuffle(4) }));
