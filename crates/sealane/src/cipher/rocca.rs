@@ -46,6 +46,17 @@ impl Cipher for Rocca {
         [s[1].round(s[5]), s[0].xor_round(s[4], s[2])]
     }
 
+    /// The new s0 and s4 come straight out of the keystream's rounds, and give the plaintext back.
+    #[cfg_attr(optimized, inline(always))]
+    fn decrypt<V: Lanes>(s: &mut [V; 8], [c0, c1]: [V; 2]) -> [V; 2] {
+        let s0 = s[1].round(c0.xor3(s[5], s[7]));
+        let s4 = s[0].xor_round(s[4], c1.xor3(s[2], s[3]));
+        let plaintext = [s0 ^ s[7], s4 ^ s[3]];
+        Self::absorb(s, plaintext);
+        (s[0], s[4]) = (s0, s4);
+        plaintext
+    }
+
     #[cfg_attr(optimized, inline(always))]
     fn finish<V: Lanes>(mut s: [V; 8], closing: Closing<V>) -> [V; 2] {
         for _ in 0..20 {
@@ -97,11 +108,13 @@ impl Cipher for RoccaS {
 
     /// Absorbs the ciphertext and adds the keystream afterwards, so that no round waits for it.
     #[cfg_attr(optimized, inline(always))]
-    fn decrypt<V: Lanes>(s: &mut [V; 7], ciphertext: [V; 2]) -> [V; 2] {
-        let keystream = Self::keystream(s);
-        Self::absorb(s, ciphertext);
-        (s[1], s[4]) = (s[1] ^ keystream[0], s[4] ^ keystream[1]);
-        ciphertext.xor(keystream)
+    fn decrypt<V: Lanes>(s: &mut [V; 7], [c0, c1]: [V; 2]) -> [V; 2] {
+        let ([keystream, _], s4, s6, masked) = (Self::keystream(s), s[4], s[6], c1 ^ s[2]);
+        Self::absorb(s, [c0, masked]);
+        // s4 feeds its own keystream, so that round takes the rest of the new s4 as its key.
+        let rest = s[4];
+        (s[1], s[4]) = (s[1] ^ keystream, s4.xor_round(s6, rest));
+        [c0 ^ keystream, s[4].xor3(rest, masked)]
     }
 
     #[cfg_attr(optimized, inline(always))]
