@@ -5,17 +5,18 @@ use super::masks::Masks;
 use super::passes::masked_sum;
 use super::prelude::*;
 use crate::aes::TABLE;
-use crate::unroll::unroll;
 
-/// The table has `L_*`, `L_$`, and then `L_0` to `L_47`, which reach 2^48 blocks.
+/// The table has `L_*`, `L_$`, `L_0` to `L_15`, and what the offset gains in each block of a period.
 const STAR: usize = 0;
 const DOLLAR: usize = 1;
 const L: usize = 2;
+const SUMS: usize = TABLE - PERIOD;
+const PERIOD: usize = 32;
 
 pub(crate) struct Ocb;
 
 impl Ocb {
-    pub(crate) const MAX_LEN: u64 = ((BLOCK as u64) << (TABLE - L)) - 1;
+    pub(crate) const MAX_LEN: u64 = ((BLOCK as u64) << 48) - 1;
 }
 
 impl Mode for Ocb {
@@ -23,9 +24,14 @@ impl Mode for Ocb {
     fn prepare<B: OneLane>(isa: B::Isa, key: &[u8], prepared: &mut Prepared) {
         Ecb::prepare::<B>(isa, key, prepared);
         let mut element = prepared.encrypt(B::zero(isa)).reversed();
-        for index in 0..TABLE {
+        for index in 0..SUMS {
             prepared.set_entry(index, element.reversed());
             element = element.doubled(1);
+        }
+        let mut sum = B::zero(isa);
+        for block in 1..=PERIOD {
+            sum = sum ^ l(isa, prepared, block.trailing_zeros());
+            prepared.set_entry(SUMS + block - 1, sum);
         }
     }
 
@@ -35,11 +41,12 @@ impl Mode for Ocb {
         for mut lane in flight.lanes() {
             let (key, offset) = (lane.key, first_offset(isa, &lane));
             let (blocks, rest) = lane.ad.split_at(whole(lane.ad.len()));
-            let [mut hash, last] =
+            let [mut hash, _] =
                 masked_sum(key, blocks, Offsets::<I::Register>::new(key, zero), zero);
             if !rest.is_empty() {
                 let block = lane.read_ad(blocks.len()).marked(rest.len());
-                hash = hash ^ key.encrypt(block ^ last ^ key.entry(isa, STAR));
+                let last = gained(isa, key, blocks.len());
+                hash = hash ^ key.encrypt(block.xor3(last, key.entry(isa, STAR)));
             }
             lane.keep([offset, zero, hash]);
         }
@@ -49,14 +56,14 @@ impl Mode for Ocb {
             let mut pass = Body::<_, D> {
                 offsets,
                 sum,
-                last_offset: offset,
                 direction: PhantomData,
             };
             sweep::<_, 1, WIDE, _>(isa, lane.key, &mut pass, lane.data(0..whole(lane.len)));
-            lane.keep([pass.last_offset, pass.sum.fold_lanes()]);
+            lane.keep([offset, pass.sum.fold_lanes()]);
         }
         for mut lane in flight.lanes() {
             let (key, [mut offset, mut sum, hash]) = (lane.key, lane.kept());
+            offset = offset ^ gained(isa, key, lane.len);
             if whole(lane.len) < lane.len {
                 offset = offset ^ key.entry(isa, STAR);
                 let (plaintext, _) = lane.mask(whole(lane.len), key.encrypt(offset));
@@ -82,34 +89,46 @@ fn first_offset<I: Isa, D: Direction>(isa: I, lane: &Lane<'_, '_, I, D>) -> I::X
     I::X1::from_u64s(isa, join(low, stretch), join(high, low)).reversed()
 }
 
+/// `L_index`, which past the table is needed once in a mebibyte at most.
+#[cfg_attr(optimized, inline(always))]
+fn l<V: Lanes>(isa: V::Isa, key: &Prepared, index: u32) -> V {
+    const LAST: usize = SUMS - 1;
+    match (L + index as usize).checked_sub(SUMS) {
+        None => key.entry(isa, L + index as usize),
+        Some(past) => {
+            let element = key.entry::<V>(isa, LAST).reversed();
+            element.doubled(past as u32 + 1).reversed()
+        }
+    }
+}
+
+/// What the offset has gained after `len` bytes: an `L` for each bit of the blocks' Gray code.
+#[cfg_attr(optimized, inline(always))]
+fn gained<B: OneLane>(isa: B::Isa, key: &Prepared, len: usize) -> B {
+    let (mut sum, mut code) = (B::zero(isa), (len / BLOCK) ^ (len / BLOCK / 2));
+    while code != 0 {
+        sum = sum ^ l(isa, key, code.trailing_zeros());
+        code &= code - 1;
+    }
+    sum
+}
+
 /// The offset of block `i` is that of the one before, XORed with `L` of the trailing zeros of `i`.
+/// So every period adds the same sums to the offset before it, but in its last block.
 struct Offsets<'k, R> {
     key: &'k Prepared,
     blocks_done: usize,
-    /// The offset of the last of those blocks, in every lane.
+    /// The offset before this period, in every lane.
     base: R,
-    /// What each lane adds to that. The last lane, whose `L` varies, repeats the one before.
-    pattern: R,
-    /// The last lane of that, in every lane.
-    stride: R,
 }
 
 impl<'k, R: Lanes> Offsets<'k, R> {
     #[cfg_attr(optimized, inline(always))]
     fn new(key: &'k Prepared, first: Single<R>) -> Self {
-        let isa = first.isa();
-        let (l0, l1): (Single<R>, _) = (key.entry(isa, L), key.entry(isa, L + 1));
-        let lanes = match R::LANES {
-            1 => [Lanes::zero(isa); 4],
-            _ => [l0, if R::LANES == 2 { l0 } else { l0 ^ l1 }, l1, l1],
-        };
-        let (pattern, stride) = (R::from_lanes(&lanes), R::broadcast(lanes[R::LANES - 1]));
         Self {
             key,
             blocks_done: 0,
             base: R::broadcast(first),
-            pattern,
-            stride,
         }
     }
 }
@@ -117,22 +136,17 @@ impl<'k, R: Lanes> Offsets<'k, R> {
 impl<R: Lanes> Masks<R> for Offsets<'_, R> {
     #[cfg_attr(optimized, inline(always))]
     fn next<const G: usize>(&mut self) -> Many<R, G> {
-        self.blocks_done += G * R::LANES;
-        let mut offsets = Many([self.base; G]);
-        unroll!(g < G, {
-            // Wide turns come first, so each starts at a multiple of its size.
-            let block = if g + 1 < G {
-                (g + 1) * R::LANES
-            } else {
-                self.blocks_done
-            };
-            let index = (L + block.trailing_zeros() as usize).min(TABLE - 1);
-            let last = self
-                .base
-                .xor3(self.stride, self.key.entry(self.base.isa(), index));
-            offsets.0[g] = last.select(1 << (R::LANES - 1), self.base ^ self.pattern);
-            self.base = last;
-        });
+        let (isa, key, count) = (self.base.isa(), self.key, G * R::LANES);
+        // Wide turns come first, so each starts at a multiple of its size.
+        let start = self.blocks_done % PERIOD / count * count;
+        let sums = Many::load(isa, key.table()[SUMS + start..].as_flattened());
+        let mut offsets = sums ^ Many([self.base; G]);
+        self.blocks_done += count;
+        if start + count == PERIOD {
+            let last = l(isa, key, self.blocks_done.trailing_zeros());
+            self.base = self.base.xor3(key.entry(isa, TABLE - 2), last);
+            offsets.0[G - 1] = self.base.select(1 << (R::LANES - 1), offsets.0[G - 1]);
+        }
         offsets
     }
 }
@@ -140,7 +154,6 @@ impl<R: Lanes> Masks<R> for Offsets<'_, R> {
 struct Body<'k, R: Lanes, D> {
     offsets: Offsets<'k, R>,
     sum: R,
-    last_offset: Single<R>,
     direction: PhantomData<D>,
 }
 
@@ -163,7 +176,6 @@ impl<R: Lanes, D: Direction> Parallel<R> for Body<'_, R, D> {
                 input
             }
             .fold_parts();
-        turn.note_last(offsets, &mut self.last_offset);
         [output]
     }
 }
