@@ -129,6 +129,9 @@ impl<R: Lanes, D: Direction> Parallel<R> for Body<R, D> {
         [input]: [Many<R, G>; 1],
         turn: Turn,
     ) -> [Many<R, G>; 1] {
+        if const { !D::DECRYPTS } {
+            turn.add_input(input, &mut self.sum);
+        }
         let [mask, down] = self.masks.next();
         let up = mask ^ down;
         let (chain, output);
@@ -140,13 +143,9 @@ impl<R: Lanes, D: Direction> Parallel<R> for Body<R, D> {
             output = aes.encrypt(chain) ^ down;
         }
         self.chain = chain.0[G - 1];
-        self.sum = self.sum
-            ^ if D::DECRYPTS {
-                turn.trim(output)
-            } else {
-                input
-            }
-            .fold_parts();
+        if const { D::DECRYPTS } {
+            self.sum = self.sum ^ turn.trim(output).fold_parts();
+        }
         turn.note_last(chain, &mut self.last_chain);
         turn.note_last(down, &mut self.next_mask);
         [output]

@@ -167,15 +167,14 @@ impl<R: Lanes, D: Direction> Parallel<R> for Body<'_, R, D> {
         [input]: [Many<R, G>; 1],
         turn: Turn,
     ) -> [Many<R, G>; 1] {
+        if const { !D::DECRYPTS } {
+            turn.add_input(input, &mut self.sum);
+        }
         let offsets = self.offsets.next();
         let output = aes.apply(Self::SLOT, input ^ offsets) ^ offsets;
-        self.sum = self.sum
-            ^ if D::DECRYPTS {
-                turn.trim(output)
-            } else {
-                input
-            }
-            .fold_parts();
+        if const { D::DECRYPTS } {
+            self.sum = self.sum ^ turn.trim(output).fold_parts();
+        }
         [output]
     }
 }

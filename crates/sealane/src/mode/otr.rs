@@ -113,6 +113,9 @@ impl<R: Lanes, D: Direction> Parallel<R, 2> for Body<R, D> {
         [left, right]: [Many<R, G>; 2],
         turn: Turn,
     ) -> [Many<R, G>; 2] {
+        if const { !D::DECRYPTS } {
+            turn.add_input(right, &mut self.sum);
+        }
         let [u, twice] = self.masks.next();
         turn.note_last(twice, &mut self.next_u);
         let (first, second) = if D::DECRYPTS {
@@ -122,7 +125,9 @@ impl<R: Lanes, D: Direction> Parallel<R, 2> for Body<R, D> {
         };
         let x = right ^ aes.encrypt(left ^ first);
         let y = left ^ aes.encrypt(x ^ second);
-        self.sum = self.sum ^ if D::DECRYPTS { turn.trim(y) } else { right }.fold_parts();
+        if const { D::DECRYPTS } {
+            self.sum = self.sum ^ turn.trim(y).fold_parts();
+        }
         [x, y]
     }
 }

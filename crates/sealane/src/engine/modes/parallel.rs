@@ -46,6 +46,16 @@ impl Turn {
         blocks
     }
 
+    /// Adds input to a checksum, before the rounds. In the widest registers the compiler would
+    /// rather do it after them, and spill the input to keep it.
+    #[cfg_attr(optimized, inline(always))]
+    pub(crate) fn add_input<R: Lanes, const G: usize>(self, blocks: Many<R, G>, sum: &mut R) {
+        *sum = *sum ^ blocks.fold_parts();
+        if const { G > 1 && R::LANES == MAX_LANES } {
+            core::hint::black_box(*sum);
+        }
+    }
+
     /// In the last turn, sets `target` to the lane that goes with the last chunk.
     #[cfg_attr(optimized, inline(always))]
     pub(crate) fn note_last<R: Lanes, const G: usize>(
