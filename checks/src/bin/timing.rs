@@ -25,6 +25,8 @@ enum Classes {
     FixedOrRandom,
     /// A tag that is wrong in its first byte, against one wrong in its last.
     WrongEarlyOrLate,
+    /// The same for a key commitment behind the tag. It has a verdict of its own, which comes first.
+    CommitmentWrongEarlyOrLate,
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +41,13 @@ struct Experiment {
 /// Stops at the first difference.
 fn leaky_compare(a: &[u8], b: &[u8]) -> bool {
     a.iter().zip(b).all(|(a, b)| black_box(a) == b)
+}
+
+fn commitment_len(subject: Subject) -> usize {
+    match subject.algorithm.name() {
+        "aether-committed" => 32,
+        _ => 0,
+    }
 }
 
 /// Gives each class's times in nanoseconds.
@@ -60,6 +69,11 @@ fn measure(subject: Subject, experiment: Experiment) -> [Vec<f64>; 2] {
         .len()
         .min(case.message.len().max(case.ciphertext.len()));
     let mut key = random_bytes(&mut rng, case.key.len());
+    let tag_end = case.authenticator_len() - commitment_len(subject);
+    let (first, end) = match classes {
+        Classes::CommitmentWrongEarlyOrLate => (tag_end, case.authenticator_len()),
+        _ => (0, tag_end),
+    };
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..SAMPLES {
         // Both classes are prepared by the same instructions at the same addresses.
@@ -74,9 +88,8 @@ fn measure(subject: Subject, experiment: Experiment) -> [Vec<f64>; 2] {
                 *Rc::get_mut(&mut call.cipher).unwrap() =
                     subject.cipher(&key, case.tag.len()).unwrap();
             } else {
-                let last = case.authenticator_len() - 1;
-                call.presented_tag()[0] = case.tag[0] ^ !mask;
-                call.presented_tag()[last] = case.tag[last] ^ mask;
+                call.presented_tag()[first] = case.tag[first] ^ !mask;
+                call.presented_tag()[end - 1] = case.tag[end - 1] ^ mask;
             }
         }
         let elapsed = if let [call] = &mut calls[..] {
@@ -131,6 +144,9 @@ fn experiments(subject: Subject) -> Vec<Experiment> {
     let tags = single(Direction::Open, Classes::WrongEarlyOrLate);
     let has_tag = subject.algorithm.kind() != Kind::Unauthenticated;
     all.extend(has_tag.then_some(tags));
+    if commitment_len(subject) > 0 {
+        all.push(single(Direction::Open, Classes::CommitmentWrongEarlyOrLate));
+    }
     if !subject.job_forms().is_empty() {
         all.extend(
             all.clone()
