@@ -78,6 +78,8 @@ timing: build
 
 # It runs on one backend, so ARGS is an algorithm, such as `hiae::`.
 long-lengths: build
+	@$(TEST) --test suite -- --ignored --list $(ARGS)past_4_gib | grep past_4_gib \
+		|| { echo "no algorithm matches ARGS"; exit 1; }
 	$(TEST) --test suite -- --ignored --test-threads=1 $(ARGS)past_4_gib
 
 # Needs cargo-fuzz. RUSTC_BOOTSTRAP lets a stable compiler build with AddressSanitizer.
