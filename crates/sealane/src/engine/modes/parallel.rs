@@ -1,5 +1,7 @@
 //! The driver for blocks that do not depend on each other: one message fills the lanes by itself.
 
+use core::mem::MaybeUninit;
+
 use crate::aes::{InRegisters, Prepared, Slot};
 use crate::backend::{BLOCK, Isa, Lanes, MAX_LANES, Many, Single};
 use crate::engine::buffer::{Buffer, first_bytes};
@@ -91,6 +93,11 @@ pub(crate) fn sweep<R: Lanes, const RATE: usize, const G: usize, P: Parallel<R, 
 ) {
     if const { G > 1 && R::Isa::UNROLLS } {
         if is_wide::<R, RATE, G>(buffer.len()) {
+            if const { R::LANES == MAX_LANES } {
+                // This aligns the frame. Otherwise a spill may span two pages, which slows the
+                // loop by a fifth for some depths of the caller's stack.
+                core::hint::black_box(&MaybeUninit::<R>::uninit());
+            }
             let aes = &InRegisters::new(isa, key, P::SLOT);
             while is_wide::<R, RATE, G>(buffer.len()) {
                 turn::<R, RATE, G, _>(isa, aes, pass, &mut buffer);
