@@ -41,6 +41,7 @@ impl Mode for Ocb {
         for mut lane in flight.lanes() {
             let (key, offset) = (lane.key, first_offset(isa, &lane));
             let (blocks, rest) = lane.ad.split_at(whole(lane.ad.len()));
+            // Picking the last offset out of its lane would slow the messages that have no use for it.
             let [mut hash, _] =
                 masked_sum(key, blocks, Offsets::<I::Register>::new(key, zero), zero);
             if !rest.is_empty() {
@@ -144,7 +145,7 @@ impl<R: Lanes> Masks<R> for Offsets<'_, R> {
         self.blocks_done += count;
         if start + count == PERIOD {
             let last = l(isa, key, self.blocks_done.trailing_zeros());
-            self.base = self.base.xor3(key.entry(isa, TABLE - 2), last);
+            self.base = self.base.xor3(key.entry(isa, SUMS + PERIOD - 2), last);
             offsets.0[G - 1] = self.base.select(1 << (R::LANES - 1), offsets.0[G - 1]);
         }
         offsets

@@ -95,7 +95,8 @@ pub(crate) fn sweep<R: Lanes, const RATE: usize, const G: usize, P: Parallel<R, 
         if is_wide::<R, RATE, G>(buffer.len()) {
             if const { R::LANES == MAX_LANES } {
                 // This aligns the frame. Otherwise a spill may span two pages, which slows the
-                // loop by a fifth for some depths of the caller's stack.
+                // loop by a fifth for some depths of the caller's stack. The backend's own
+                // `align_frame` would do that too, but here it makes OCB3 slower.
                 core::hint::black_box(&MaybeUninit::<R>::uninit());
             }
             let aes = &InRegisters::new(isa, key, P::SLOT);
