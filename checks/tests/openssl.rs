@@ -124,7 +124,12 @@ fn ccm_around_its_length_encodings() {
 
 #[test]
 fn ocb3_with_high_offsets() {
-    let lengths = [(5, (1 << 21) + 21), ((3 << 20) + 21, 5)];
+    let lengths = [
+        (5, (1 << 18) + 21),
+        ((1 << 18) + 21, 5),
+        (5, (1 << 21) + 21),
+        ((3 << 20) + 21, 5),
+    ];
     agrees("ocb3", |algorithm, rng| {
         with_lengths(algorithm, rng, &lengths)
     });
