@@ -80,7 +80,10 @@ fn one_prompt_with_a_second_try_serves_all_files() {
 fn ctrl_c_reaches_the_pipeline_and_the_script() {
     let dir = sealed_with("anchor");
     let before = dir.snapshot();
-    let script = "$0 decrypt -o - data.sealed | (cat; echo) | $0 encrypt -k my.key -f -o data.sealed; touch went-on";
+    // A command that the shell has not started yet would miss the signal. The zeros are more than the pipes
+    // hold, so the prompt comes only once the last command is reading.
+    let script = "(head -c 8000000 /dev/zero; $0 decrypt -o - data.sealed) | (cat; echo) | \
+        $0 encrypt -k my.key -f -o data.sealed; touch went-on";
     let (status, _) = Terminal::script(&dir, script)
         .answer("Passphrase: ", "anc\x03")
         .end();
