@@ -19,7 +19,7 @@ CALLS = {"call", "callq", "bl", "blr"}
 INTRINSIC = re.compile(r"core::core_arch::(?!.*(xgetbv|cpuid))")
 VECTOR_OPERATION = re.compile(r"<(Xmm|Ymm|Zmm|Vector|Pair)\b.* as (Lanes|OneLane|core::ops::bit)")
 # The kernels that walk over the data of one-lane HiAE. Those of its paper form may share their code.
-HIAE = re.compile(r"(Group|AtWidth<Advance)<Hiae<X1(, true)?>, ")
+HIAE = re.compile(r"(Groups|AtWidth<(?:Alone|Advance))<Hiae<X1(, true)?>, ")
 # Opening a padded mode ends in a loop over lengths that calls out for each verdict, on purpose.
 PADDED_OPEN = re.compile(r"BatchKernel<(Cobra|Copa|Julius), \w+, Decrypt>")
 # The paper's five XORs a block, and fewer with EOR3.
@@ -115,7 +115,7 @@ def check_hiae(kernel: Function, backend: str, name: str) -> Iterator[str]:
 
     # Sixteen steps bring every word of the state back to its register.
     main_loops = [loop for loop in kernel.loops() if blocks(loop) >= 16]
-    if len(main_loops) != (2 if name.startswith("Group") else 1):
+    if len(main_loops) != (1 if name.startswith("AtWidth<Advance") else 2):
         yield f"{len(main_loops)} unrolled loops, where AD and data should have one each"
     for loop in main_loops:
         print(f"{backend} {name}: {describe(loop)}")
@@ -146,7 +146,7 @@ def check_areion(kernel: Function, backend: str, size: str, states: int) -> Iter
 
 def check_kernel(kernel: Function, arch: str, backend: str, name: str) -> Iterator[str]:
     loops = [loop for loop in kernel.loops() if not is_verdict_loop(loop, name)]
-    if name.startswith(("Group", "AtWidth<Advance", "AtWidth<Alone")) and not loops:
+    if name.startswith(("Groups", "AtWidth<Advance", "AtWidth<Alone")) and not loops:
         yield "no loop was found"
     for loop in loops:
         yield from call_faults(loop)

@@ -4,10 +4,10 @@ use std::ffi::c_char;
 use std::mem::offset_of;
 use std::ptr;
 
-use sealane::placement::pads;
+use sealane::placement::{self, pads};
 use sealane::{Aead, DecryptJob, EncryptJob, Nonce};
 
-use crate::batch;
+use crate::batch::{self, CipherCall};
 use crate::call::*;
 use crate::handle::sealane_options;
 use crate::keys;
@@ -111,7 +111,7 @@ pub unsafe extern "C" fn sealane_encrypt(
 ) -> sealane_status {
     let message = sealane_message::new(cipher, nonce, ad, plaintext, output);
     // SAFETY: C vouches for its pointers.
-    unsafe { storing_len(written, || single::<Encrypt>(message)) }
+    unsafe { storing_len(written, || single::<Encrypt>(&message)) }
 }
 
 /// Checks and decrypts what sealane_encrypt made. An output as long as `encrypted` is always enough,
@@ -128,7 +128,7 @@ pub unsafe extern "C" fn sealane_decrypt(
 ) -> sealane_status {
     let message = sealane_message::new(cipher, nonce, ad, encrypted, output);
     // SAFETY: C vouches for its pointers.
-    unsafe { storing_len(written, || single::<Decrypt>(message)) }
+    unsafe { storing_len(written, || single::<Decrypt>(&message)) }
 }
 
 /// Encrypts any number of messages side by side, with the bytes that sealane_encrypt would give.
@@ -140,7 +140,7 @@ pub unsafe extern "C" fn sealane_encrypt_batch(
     count: usize,
 ) -> sealane_status {
     // SAFETY: C vouches for its pointers.
-    unsafe { batch::run::<Encrypt>(messages, count) }
+    unsafe { batch::run_cipher::<Encrypt>(messages, count) }
 }
 
 /// Like sealane_encrypt_batch, for sealane_decrypt. A wrong tag fails that message alone.
@@ -151,7 +151,7 @@ pub unsafe extern "C" fn sealane_decrypt_batch(
     count: usize,
 ) -> sealane_status {
     // SAFETY: C vouches for its pointers.
-    unsafe { batch::run::<Decrypt>(messages, count) }
+    unsafe { batch::run_cipher::<Decrypt>(messages, count) }
 }
 
 reported!(sealane_message, written);
@@ -203,15 +203,23 @@ impl Described for sealane_message {
         // SAFETY: each of the four fields is a pointer and then a length, as a `Region` is.
         Some(unsafe { &*ptr::from_ref(self).byte_add(FIRST).cast() })
     }
-
-    #[inline(always)]
-    unsafe fn has_rare_key(&self) -> bool {
-        // SAFETY: C vouches for its handle.
-        unsafe { self.key().as_ref() }.is_none_or(pads)
-    }
 }
 
 struct Encrypt;
+
+impl CipherCall for Encrypt {
+    type Direction = placement::Encrypt;
+
+    #[inline(always)]
+    fn detached(buffers: Buffers, tag_size: usize) -> Option<Buffers> {
+        let Buffers { input, output, .. } = buffers;
+        (input.len + tag_size <= output.len).then(|| Buffers {
+            output: output.part(0, input.len),
+            tag: output.part(input.len, tag_size),
+            ..buffers
+        })
+    }
+}
 
 impl Call for Encrypt {
     type Message = sealane_message;
@@ -246,6 +254,28 @@ impl Call for Encrypt {
 }
 
 struct Decrypt;
+
+impl CipherCall for Decrypt {
+    type Direction = placement::Decrypt;
+
+    /// Room for less than the whole input is enough only if it lies apart, as `output_len` says.
+    #[inline(always)]
+    fn detached(buffers: Buffers, tag_size: usize) -> Option<Buffers> {
+        let Buffers { input, output, .. } = buffers;
+        let len = input.len.checked_sub(tag_size)?;
+        let needed = if input.starts_with(output) {
+            input.len
+        } else {
+            len
+        };
+        (needed <= output.len).then(|| Buffers {
+            input: input.part(0, len),
+            output: output.part(0, len),
+            tag: input.part(len, tag_size),
+            ..buffers
+        })
+    }
+}
 
 impl Call for Decrypt {
     type Message = sealane_message;

@@ -3,6 +3,7 @@
 //! Each operation describes itself as a [`Call`]. Its single form is [`single`], and its batch form is
 //! [`batch::run`](crate::batch::run).
 
+use sealane::placement::Placed;
 use sealane::{DecryptJob, EncryptJob, InOut};
 
 use crate::memory::*;
@@ -10,7 +11,7 @@ use crate::status::*;
 
 /// The fields of a message's struct that the caller sets.
 pub(crate) trait Described {
-    type Key: 'static;
+    type Key: Placed + 'static;
 
     fn key(&self) -> *const Self::Key;
     fn buffers(&self) -> Buffers;
@@ -19,13 +20,6 @@ pub(crate) trait Described {
     #[inline(always)]
     fn regions_in_a_row(&self) -> Option<&[Region; 4]> {
         None
-    }
-
-    /// Whether the key takes a rare path through [`Call::job`]. A batch gives such messages their own
-    /// copy of the code, which leaves the usual copy with nothing to merge.
-    #[inline(always)]
-    unsafe fn has_rare_key(&self) -> bool {
-        false
     }
 }
 
@@ -36,6 +30,14 @@ pub(crate) type Key<C> = <<C as Call>::Message as Described>::Key;
 pub(crate) trait Reported: Described {
     fn status(&self) -> sealane_status;
     fn report(&mut self, status: sealane_status, written: usize);
+
+    #[inline(always)]
+    fn report_result(&mut self, result: sealane::Result<usize>) {
+        match result {
+            Ok(written) => self.report(SEALANE_OK, written),
+            Err(error) => self.report(status_of(error), 0),
+        }
+    }
 }
 
 /// Implements [`Reported`] for a struct with a `status`, and perhaps a field for the bytes written.
@@ -220,9 +222,11 @@ impl RunsAlone for DecryptJob<'_> {
 
 /// Runs one message, and returns the bytes written.
 #[inline(always)]
-pub(crate) unsafe fn single<'a, C: Call<Job<'a>: RunsAlone>>(message: C::Message) -> Result<usize> {
+pub(crate) unsafe fn single<'a, C: Call<Job<'a>: RunsAlone>>(
+    message: &C::Message,
+) -> Result<usize> {
     // SAFETY: C vouches for its pointers.
-    let (key, buffers) = unsafe { checked::<C>(&message) }?;
+    let (key, buffers) = unsafe { checked::<C>(message) }?;
     let buffers = trimmed::<C>(key, buffers)?;
     // SAFETY: the buffers are checked and trimmed.
     unsafe { C::job(key, buffers) }.run_alone(buffers.output.len)

@@ -1,9 +1,9 @@
 //! Authenticated encryption with the tag in a place of its own.
 
-use sealane::{Aead, DecryptJob, EncryptJob, Nonce};
+use sealane::{Aead, DecryptJob, EncryptJob, Nonce, placement};
 
 use crate::aead::sealane_aead;
-use crate::batch;
+use crate::batch::{self, CipherCall};
 use crate::call::*;
 use crate::memory::*;
 use crate::status::*;
@@ -41,7 +41,7 @@ pub unsafe extern "C" fn sealane_encrypt_detached(
 ) -> sealane_status {
     let message = sealane_detached_message::new(cipher, nonce, ad, plaintext, output, tag);
     // SAFETY: C vouches for its pointers.
-    guarded(|| unsafe { single::<Encrypt>(message) }.map(drop))
+    guarded(|| unsafe { single::<Encrypt>(&message) }.map(drop))
 }
 
 /// Like sealane_encrypt_batch, for sealane_encrypt_detached.
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn sealane_encrypt_detached_batch(
     count: usize,
 ) -> sealane_status {
     // SAFETY: C vouches for its pointers.
-    unsafe { batch::run::<Encrypt>(messages, count) }
+    unsafe { batch::run_cipher::<Encrypt>(messages, count) }
 }
 
 /// Checks and decrypts what sealane_encrypt_detached made. In place, a wrong tag leaves the
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn sealane_decrypt_detached(
 ) -> sealane_status {
     let message = sealane_detached_message::new(cipher, nonce, ad, ciphertext, output, tag);
     // SAFETY: C vouches for its pointers.
-    guarded(|| unsafe { single::<Decrypt>(message) }.map(drop))
+    guarded(|| unsafe { single::<Decrypt>(&message) }.map(drop))
 }
 
 /// Like sealane_encrypt_batch, for sealane_decrypt_detached.
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn sealane_decrypt_detached_batch(
     count: usize,
 ) -> sealane_status {
     // SAFETY: C vouches for its pointers.
-    unsafe { batch::run::<Decrypt>(messages, count) }
+    unsafe { batch::run_cipher::<Decrypt>(messages, count) }
 }
 
 reported!(sealane_detached_message);
@@ -130,6 +130,10 @@ impl Described for sealane_detached_message {
 
 struct Encrypt;
 
+impl CipherCall for Encrypt {
+    type Direction = placement::Encrypt;
+}
+
 impl Call for Encrypt {
     type Message = sealane_detached_message;
     type Job<'a> = EncryptJob<'a>;
@@ -156,6 +160,10 @@ impl Call for Encrypt {
 }
 
 struct Decrypt;
+
+impl CipherCall for Decrypt {
+    type Direction = placement::Decrypt;
+}
 
 impl Call for Decrypt {
     type Message = sealane_detached_message;

@@ -94,7 +94,7 @@ pub unsafe extern "C" fn sealane_deterministic_seal(
 ) -> sealane_status {
     let message = sealane_deterministic_message::new(cipher, ad, plaintext, output);
     // SAFETY: C vouches for its pointers.
-    unsafe { storing_len(written, || single::<Seal>(message)) }
+    unsafe { storing_len(written, || single::<Seal>(&message)) }
 }
 
 /// Like sealane_encrypt_batch, for sealane_deterministic_seal.
@@ -121,7 +121,7 @@ pub unsafe extern "C" fn sealane_deterministic_open(
 ) -> sealane_status {
     let message = sealane_deterministic_message::new(cipher, ad, sealed, output);
     // SAFETY: C vouches for its pointers.
-    unsafe { storing_len(written, || single::<Open>(message)) }
+    unsafe { storing_len(written, || single::<Open>(&message)) }
 }
 
 /// Like sealane_encrypt_batch, for sealane_deterministic_open.

@@ -3,9 +3,9 @@
 use std::ffi::c_char;
 
 use sealane::hazmat::Unauthenticated;
-use sealane::{DecryptJob, EncryptJob, Nonce};
+use sealane::{DecryptJob, EncryptJob, Nonce, placement};
 
-use crate::batch;
+use crate::batch::{self, CipherCall};
 use crate::call::*;
 use crate::handle::sealane_options;
 use crate::keys;
@@ -86,7 +86,7 @@ pub unsafe extern "C" fn sealane_hazmat_encrypt(
 ) -> sealane_status {
     let message = sealane_hazmat_message::new(cipher, nonce, plaintext, output);
     // SAFETY: C vouches for its pointers.
-    guarded(|| unsafe { single::<Encrypt>(message) }.map(drop))
+    guarded(|| unsafe { single::<Encrypt>(&message) }.map(drop))
 }
 
 /// Like sealane_encrypt_batch, for sealane_hazmat_encrypt.
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn sealane_hazmat_encrypt_batch(
     count: usize,
 ) -> sealane_status {
     // SAFETY: C vouches for its pointers.
-    unsafe { batch::run::<Encrypt>(messages, count) }
+    unsafe { batch::run_cipher::<Encrypt>(messages, count) }
 }
 
 /// Decrypts a ciphertext, whether or not it is the one that was sent.
@@ -111,7 +111,7 @@ pub unsafe extern "C" fn sealane_hazmat_decrypt(
 ) -> sealane_status {
     let message = sealane_hazmat_message::new(cipher, nonce, ciphertext, output);
     // SAFETY: C vouches for its pointers.
-    guarded(|| unsafe { single::<Decrypt>(message) }.map(drop))
+    guarded(|| unsafe { single::<Decrypt>(&message) }.map(drop))
 }
 
 /// Like sealane_encrypt_batch, for sealane_hazmat_decrypt.
@@ -122,7 +122,7 @@ pub unsafe extern "C" fn sealane_hazmat_decrypt_batch(
     count: usize,
 ) -> sealane_status {
     // SAFETY: C vouches for its pointers.
-    unsafe { batch::run::<Decrypt>(messages, count) }
+    unsafe { batch::run_cipher::<Decrypt>(messages, count) }
 }
 
 reported!(sealane_hazmat_message);
@@ -166,6 +166,10 @@ impl Described for sealane_hazmat_message {
 
 struct Encrypt;
 
+impl CipherCall for Encrypt {
+    type Direction = placement::Encrypt;
+}
+
 impl Call for Encrypt {
     type Message = sealane_hazmat_message;
     type Job<'a> = EncryptJob<'a>;
@@ -190,6 +194,10 @@ impl Call for Encrypt {
 }
 
 struct Decrypt;
+
+impl CipherCall for Decrypt {
+    type Direction = placement::Decrypt;
+}
 
 impl Call for Decrypt {
     type Message = sealane_hazmat_message;

@@ -85,7 +85,7 @@ pub unsafe extern "C" fn sealane_mac_tag(
 ) -> sealane_status {
     let message = sealane_mac_message::new(mac, nonce, data, tag);
     // SAFETY: C vouches for its pointers.
-    guarded(|| unsafe { single::<Tag>(message) }.map(drop))
+    guarded(|| unsafe { single::<Tag>(&message) }.map(drop))
 }
 
 /// Checks the tag of `data`, in constant time.
@@ -99,7 +99,7 @@ pub unsafe extern "C" fn sealane_mac_verify(
 ) -> sealane_status {
     let message = sealane_mac_message::new(mac, nonce, data, tag);
     // SAFETY: C vouches for its pointers.
-    guarded(|| unsafe { single::<Verify>(message) }.map(drop))
+    guarded(|| unsafe { single::<Verify>(&message) }.map(drop))
 }
 
 /// Like sealane_encrypt_batch, for sealane_mac_tag.

@@ -195,13 +195,6 @@ pub(crate) fn rare<T>(value: T) -> T {
     value
 }
 
-/// Runs `body` out of line, so that it takes no registers from the usual path.
-#[cold]
-#[inline(never)]
-pub(crate) fn out_of_line<T>(body: impl FnOnce() -> T) -> T {
-    body()
-}
-
 #[inline(always)]
 pub(crate) unsafe fn required<'a, T>(pointer: *const T) -> Result<&'a T> {
     // SAFETY: C vouches for a pointer that is not null.

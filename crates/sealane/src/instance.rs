@@ -11,7 +11,7 @@ use crate::{Algorithm, Backend, Error, Kind, Nonce, Result};
 /// All that a job reads of a key, but for the tables of an AES mode, in one cache line.
 #[derive(Clone)]
 #[repr(C, align(64))]
-pub(crate) struct Instance {
+pub struct Instance {
     pub(crate) keyed: Keyed,
     pub(crate) algorithm: &'static Algorithm,
 }

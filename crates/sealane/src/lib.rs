@@ -50,6 +50,7 @@ extern crate std;
 
 mod aead;
 mod algorithm;
+mod alike;
 mod backend;
 mod batch;
 pub mod catalogue;

@@ -6,7 +6,9 @@
 use core::mem::MaybeUninit;
 
 pub use sealane_core::backend::{CACHE_LINE, Tables, prefetch};
-pub use sealane_core::engine::wipe;
+pub use sealane_core::engine::{Decrypt, Direction, Encrypt, Message, Verdict, run_alike, wipe};
+
+pub use crate::alike::Alike;
 
 use crate::hazmat::Unauthenticated;
 use crate::instance::Instance;
@@ -38,6 +40,9 @@ pub trait Placed: Sized {
     /// The algorithm.
     fn algorithm(&self) -> &'static Algorithm;
 
+    /// What it wraps.
+    fn instance(&self) -> &Instance;
+
     /// Makes the key in `room`, which is untouched after an error. `tables` is called only if all
     /// sizes are right, and its result is used nowhere but in `room`.
     fn place(
@@ -57,6 +62,11 @@ macro_rules! placed {
             #[inline]
             fn algorithm(&self) -> &'static Algorithm {
                 self.0.algorithm
+            }
+
+            #[inline(always)]
+            fn instance(&self) -> &Instance {
+                &self.0
             }
 
             #[inline]

@@ -5,7 +5,6 @@ use std::mem::MaybeUninit;
 use sealane::{DecryptJob, EncryptJob, OpenJob, SealJob};
 
 use crate::call::Reported;
-use crate::memory::out_of_line;
 use crate::status::*;
 
 /// As many as the scheduler looks at together.
@@ -64,7 +63,7 @@ impl RunsTogether for DecryptJob<'_> {
             |messages, jobs| {
                 let all_passed = sealane::decrypt_batch(jobs).is_ok();
                 for (message, job) in messages.iter_mut().zip(jobs) {
-                    report(message, job.result());
+                    message.report_result(job.result());
                 }
                 all_passed
             },
@@ -103,14 +102,7 @@ fn fill<M: Reported, J>(
     job: impl Fn(&mut M) -> Result<J>,
 ) -> usize {
     for (index, (message, slot)) in messages.iter_mut().zip(slots).enumerate() {
-        // SAFETY: C vouches for its handle.
-        let is_rare = unsafe { message.has_rare_key() };
-        let outcome = if is_rare {
-            out_of_line(|| job(message).map(|job| _ = slot.write(job)))
-        } else {
-            job(message).map(|job| _ = slot.write(job))
-        };
-        if let Err(status) = outcome {
+        if let Err(status) = job(message).map(|job| slot.write(job)) {
             message.report(status, 0);
             return index;
         }
@@ -132,8 +124,10 @@ macro_rules! runs_from_iterator {
                         let job = plan(unsafe { &*first.add(index) }).map(|(job, _)| job);
                         job.map_err(|status| refusal = Some((index, status))).ok()
                     });
-                    // SAFETY: the index is that of a job, and so of a message.
-                    let report = |index, result| report(unsafe { &mut *first.add(index) }, result);
+                    let report = |index, result| {
+                        // SAFETY: the index is that of a job, and so of a message.
+                        unsafe { &mut *first.add(index) }.report_result(result);
+                    };
                     all_passed &= $run_each(jobs, report).is_ok();
                     let Some((index, status)) = refusal else {
                         return all_passed;
@@ -147,11 +141,3 @@ macro_rules! runs_from_iterator {
 }
 runs_from_iterator!(SealJob, sealane::seal_each);
 runs_from_iterator!(OpenJob, sealane::open_each);
-
-#[inline(always)]
-fn report(message: &mut impl Reported, result: sealane::Result<usize>) {
-    match result {
-        Ok(written) => message.report(SEALANE_OK, written),
-        Err(error) => message.report(status_of(error), 0),
-    }
-}

@@ -4,14 +4,16 @@
 //! pointer is missing and no room overlaps anything, and which needs no further check. Any other batch
 //! takes the exact pass, which finds the messages to refuse.
 
+mod alike;
 mod exact;
 mod jobs;
 mod lanes;
 mod tidy;
 
+pub(crate) use alike::CipherCall;
 pub(crate) use jobs::{RunsTogether, WINDOW};
 
-use crate::call::{Buffers, Call, Described, Key, Reported, checked, trimmed};
+use crate::call::{Buffers, Call, Described, Key, Reported, checked, single, trimmed};
 use crate::memory::{array, required};
 use crate::status::*;
 
@@ -21,6 +23,45 @@ pub(crate) unsafe fn run<'a, C: Call<Job<'a>: RunsTogether>>(
     messages: *mut C::Message,
     count: usize,
 ) -> sealane_status {
+    // SAFETY: C vouches for its pointers, and the closure gets only a tidy batch.
+    unsafe { vet_and_run::<C>(messages, count, |tidy| run_mixed::<C>(tidy)) }
+}
+
+/// Like [`run`], with short ways for a lone message and for the usual batch.
+#[inline(always)]
+pub(crate) unsafe fn run_cipher<'a, C: CipherCall<Job<'a>: RunsTogether>>(
+    messages: *mut C::Message,
+    count: usize,
+) -> sealane_status {
+    // SAFETY: C vouches for its pointers, and the closure gets only a tidy batch.
+    unsafe {
+        if count == 1 && !messages.is_null() {
+            return run_lone::<C>(&mut *messages);
+        }
+        vet_and_run::<C>(messages, count, |tidy| {
+            tidy.chunks_mut(WINDOW).fold(true, |all_passed, window| {
+                all_passed & alike::run::<C>(window).unwrap_or_else(|| run_mixed::<C>(window))
+            })
+        })
+    }
+}
+
+#[inline(never)]
+unsafe fn run_lone<C: CipherCall>(message: &mut C::Message) -> sealane_status {
+    let mut written = 0;
+    // SAFETY: C vouches for its pointers.
+    let status = guarded(|| unsafe { single::<C>(message) }.map(|len| written = len));
+    message.report(status, written);
+    status
+}
+
+/// `run_tidy` runs a tidy batch, and says whether every message passed.
+#[inline(always)]
+unsafe fn vet_and_run<'a, C: Call<Job<'a>: RunsTogether>>(
+    messages: *mut C::Message,
+    count: usize,
+    run_tidy: impl FnOnce(&mut [C::Message]) -> bool,
+) -> sealane_status {
     // SAFETY: C vouches for its array.
     let messages = match unsafe { array(messages, count) } {
         Ok(messages) => messages,
@@ -28,13 +69,11 @@ pub(crate) unsafe fn run<'a, C: Call<Job<'a>: RunsTogether>>(
     };
     let mut all_passed = false;
     let outcome = guarded(|| {
-        // SAFETY: C vouches for its pointers, and the first path is taken only by a tidy batch.
-        unsafe {
-            if tidy::is_tidy::<C>(messages) {
-                all_passed = run_tidy::<C>(messages);
-            } else {
-                run_untidy::<C>(messages);
-            }
+        if tidy::is_tidy::<C>(messages) {
+            all_passed = run_tidy(messages);
+        } else {
+            // SAFETY: C vouches for its pointers.
+            unsafe { run_untidy::<C>(messages) };
         }
         Ok(())
     });
@@ -44,9 +83,9 @@ pub(crate) unsafe fn run<'a, C: Call<Job<'a>: RunsTogether>>(
     first_error(messages, outcome)
 }
 
-/// Says whether every message passed.
-#[inline(always)]
-unsafe fn run_tidy<'a, C: Call<Job<'a>: RunsTogether>>(messages: &mut [C::Message]) -> bool {
+/// Runs a tidy batch of any keys and sizes, and says whether every message passed.
+#[inline(never)]
+unsafe fn run_mixed<'a, C: Call<Job<'a>: RunsTogether>>(messages: &mut [C::Message]) -> bool {
     RunsTogether::run_together(
         messages,
         #[inline(always)]

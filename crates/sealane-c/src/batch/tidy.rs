@@ -75,14 +75,15 @@ fn scan<C: Call, V: Lanes>(messages: &[C::Message], loads: Loads) -> bool {
         previous_output: nowhere,
         previous_tag: nowhere,
     };
+    let mut rest = messages;
     // Two at a time, the current message becomes the previous one with no moves.
-    let (pairs, odd_one) = messages.as_chunks();
-    for [first, second] in pairs {
+    while let ([first, second, later @ ..], Loads::Wide) = (rest, loads) {
         scan.add::<C>(first, loads);
         scan.add::<C>(second, loads);
+        rest = later;
     }
-    if let [last] = odd_one {
-        scan.add::<C>(last, loads);
+    for message in rest {
+        scan.add::<C>(message, loads);
     }
     // The test for overlaps holds only while the sum of two lengths cannot reach the sign.
     let is_huge = scan.len_bits.or(scan.len_bits.add(scan.len_bits));

@@ -1,7 +1,6 @@
 //! Moving, cutting and padding the bytes of a block. Positions and counts are public.
 
-use crate::backend::{BLOCK, Block, Isa, Lanes, MAX_LANES, NOTHING, OneLane, Single};
-use crate::unroll::unroll;
+use crate::backend::{BLOCK, Block, Lanes, NOTHING, OneLane};
 
 /// In a list for [`words`], a word that becomes zero.
 pub const NO_WORD: u8 = NOTHING / 4;
@@ -95,58 +94,6 @@ pub fn whole(len: usize) -> usize {
 #[inline(always)]
 pub fn last_start(len: usize, unit: usize) -> usize {
     len.saturating_sub(1) / unit * unit
-}
-
-/// The bytes from `start` on, which fit in one vector, and then zeros.
-///
-/// Without masks, a lane that would reach past the end loads the last 16 bytes instead, and shifts
-/// them down. Then no branch depends on the length, unless there are fewer than 16 bytes in all.
-#[cfg_attr(optimized, inline(always))]
-pub fn load_end<V: Lanes>(isa: V::Isa, bytes: &[u8], start: usize) -> V {
-    if const { V::Isa::MASKS_BYTES || !V::Isa::HAS_AES } {
-        return V::load_partial(isa, &bytes[start..]);
-    }
-    let mut lanes = [Single::<V>::zero(isa); MAX_LANES];
-    if bytes.len() < BLOCK {
-        lanes[0] = Lanes::load_partial(isa, &bytes[start..]);
-    } else {
-        unroll!(lane < V::LANES, {
-            let (at, shift) = place_of_lane::<V>(bytes.len(), start, lane);
-            lanes[lane] = Single::<V>::load(isa, &bytes[at..]).shift_bytes_left(shift);
-        });
-    }
-    V::from_lanes(&lanes)
-}
-
-/// The reverse of [`load_end`]. It may spoil the 16 bytes before `start`, so store those after it.
-#[cfg_attr(optimized, inline(always))]
-pub fn store_end<V: Lanes>(vector: V, bytes: &mut [u8], start: usize) {
-    if const { V::Isa::MASKS_BYTES || !V::Isa::HAS_AES } {
-        vector.store_partial(&mut bytes[start..]);
-    } else if bytes.len() < BLOCK {
-        vector.lane(0).store_partial(&mut bytes[start..]);
-    } else {
-        unroll!(later_lanes < V::LANES, {
-            let lane = V::LANES - 1 - later_lanes;
-            let (at, shift) = place_of_lane::<V>(bytes.len(), start, lane);
-            vector
-                .lane(lane)
-                .shift_bytes_right(shift)
-                .store(&mut bytes[at..]);
-        });
-    }
-}
-
-/// Where a lane of the last vector is loaded or stored, and by how many bytes that is too early.
-#[inline(always)]
-fn place_of_lane<V: Lanes>(len: usize, start: usize, lane: usize) -> (usize, usize) {
-    let (wanted, latest) = (start + lane * BLOCK, len - BLOCK);
-    let at = if lane == V::LANES - 1 {
-        latest
-    } else {
-        wanted.min(latest)
-    };
-    (at, wanted - at)
 }
 
 /// The two blocks of `rest || nonce || 80 00 ..`, where `rest` is what follows the whole blocks of `ad`.

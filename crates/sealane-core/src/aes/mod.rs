@@ -2,6 +2,7 @@
 
 pub mod bytes;
 mod cipher;
+pub mod ends;
 pub mod field;
 mod schedule;
 

@@ -58,34 +58,50 @@ pub struct Cursors<'a, B, const N: usize> {
 }
 
 impl<'a, B: RawBuffer, const N: usize> Cursors<'a, B, N> {
-    /// Cursors over the first `len` bytes of every buffer.
+    /// Cursors over the first bytes of every buffer, as far as `held_back` before the end of the shortest.
     #[inline(always)]
-    pub fn over_all(buffers: &'a mut [B; N], len: usize) -> Self {
-        let mut cursors = Self::unplaced(len);
+    pub fn over_all(buffers: &'a mut [&mut B; N], held_back: usize) -> Self {
+        let mut cursors = Self::unplaced(usize::MAX);
         for lane in 0..N {
-            let has;
-            (cursors.input[lane], cursors.output[lane], has) = buffers[lane].raw_parts();
-            assert!(len <= has);
+            let len;
+            (cursors.input[lane], cursors.output[lane], len) = buffers[lane].raw_parts();
+            cursors.left = cursors.left.min(len);
         }
+        cursors.left = cursors.left.saturating_sub(held_back);
         cursors
     }
 
-    /// Cursors over `range` of each buffer that is longer than the range's end. The others are idle.
+    /// Cursors from `start` on in each buffer that has more than `least` bytes there, as far as one byte
+    /// before the end of the shortest of them. The other lanes are idle.
     #[inline(always)]
-    pub fn over(buffers: &'a mut [B; N], range: Range<usize>, spare: &'a mut Spare) -> Self {
-        assert!(N > 1 && range.start <= range.end);
+    pub fn over_longer(
+        buffers: &'a mut [&mut B; N],
+        start: usize,
+        least: usize,
+        spare: &'a mut Spare,
+    ) -> Self {
+        assert!(N > 1);
         let (zeros, spare) = (ZEROS.as_ptr(), spare.0.as_mut_ptr().cast());
-        let mut cursors = Self::unplaced(range.end - range.start);
+        let mut cursors = Self::unplaced(usize::MAX);
+        let too_short = start.saturating_add(least);
         for lane in 0..N {
             let (input, output, len) = buffers[lane].raw_parts();
-            let is_busy = len > range.end;
-            cursors.input[lane] =
-                select_unpredictable(is_busy, input.wrapping_add(range.start), zeros);
-            cursors.output[lane] =
-                select_unpredictable(is_busy, output.wrapping_add(range.start), spare);
+            let is_busy = len > too_short;
+            cursors.input[lane] = select_unpredictable(is_busy, input.wrapping_add(start), zeros);
+            cursors.output[lane] = select_unpredictable(is_busy, output.wrapping_add(start), spare);
             cursors.is_busy[lane] = usize::from(is_busy).wrapping_neg();
+            cursors.left = cursors.left.min(len | !cursors.is_busy[lane]);
         }
+        cursors.left = cursors.left.wrapping_sub(start).wrapping_sub(1);
         cursors
+    }
+
+    /// A bit for each lane that is not idle.
+    #[inline(always)]
+    pub fn busy_lanes(&self) -> u8 {
+        (0..N).fold(0, |lanes, lane| {
+            lanes | self.is_busy[lane] as u8 & 1 << lane
+        })
     }
 
     #[inline(always)]

@@ -12,6 +12,7 @@ mod portable;
 mod prefetch;
 pub mod short;
 mod shuffles;
+mod sort;
 mod tables;
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
@@ -47,6 +48,7 @@ pub use operations::{NOTHING, Operations, Round};
 pub use portable::{FixslicedAes, call_portably, carryless_product};
 pub use prefetch::prefetch;
 pub use shuffles::{BlockFunction, Shuffles};
+pub use sort::{MOST_SORTED, sort_by_weight};
 pub use tables::{MAX_TABLE_BLOCKS, Tables};
 
 /// The bytes that a CPU fetches from memory at once.

@@ -54,10 +54,17 @@ impl Buffer for InOut<'_> {
 /// A vector whose first `count` bytes are `ff`, and the rest zero.
 #[cfg_attr(optimized, inline(always))]
 pub fn first_bytes<V: Lanes>(isa: V::Isa, count: usize) -> V {
-    const WIDEST: usize = MAX_LANES * BLOCK;
-    const ONES_THEN_ZEROS: &[[u8; WIDEST]; 2] = &[[0xff; WIDEST], [0; WIDEST]];
-    V::load(
-        isa,
-        &ONES_THEN_ZEROS.as_flattened()[WIDEST - count.min(WIDEST)..],
-    )
+    V::load(isa, mask_from(count.min(V::BYTES), 0))
 }
+
+/// A run of `count` bytes of `ff` and then zeros, seen from `offset` on. Both are at most
+/// [`LONGEST_MASK`], and at least the widest vector is left.
+#[inline(always)]
+pub(super) fn mask_from(count: usize, offset: usize) -> &'static [u8] {
+    const ONES_THEN_ZEROS: &[[u8; LONGEST_MASK]; 3] =
+        &[[0xff; LONGEST_MASK], [0; LONGEST_MASK], [0; LONGEST_MASK]];
+    &ONES_THEN_ZEROS.as_flattened()[LONGEST_MASK - count + offset..]
+}
+
+/// The longest chunk of any cipher.
+const LONGEST_MASK: usize = 2 * MAX_LANES * BLOCK;

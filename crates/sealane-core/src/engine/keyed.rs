@@ -26,7 +26,7 @@ pub struct Settings {
 impl Settings {
     /// All four in one number, which compares in one instruction.
     #[inline(always)]
-    fn packed(self) -> u32 {
+    pub fn packed(self) -> u32 {
         let (backend, is_mac) = (self.backend.index(), self.is_mac.into());
         u32::from_ne_bytes([self.key_size, self.tag_size, backend, is_mac])
     }

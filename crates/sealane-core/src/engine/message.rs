@@ -58,7 +58,7 @@ impl<D: Direction> Message<'_, D> {
 
     /// Must follow every kernel, since those only mark a message whose tag is wrong.
     #[inline(always)]
-    pub(super) fn settle(&mut self) {
+    pub fn settle(&mut self) {
         if D::DECRYPTS && self.verdict == Verdict::Rejected {
             self.withdraw_plaintext();
         }
@@ -135,10 +135,10 @@ impl Direction for Encrypt {
 /// Tags have 0, 16 or 32 bytes.
 #[cfg_attr(optimized, inline(always))]
 pub(super) fn store_tag<B: OneLane>([first, second]: [B; 2], target: &mut [u8]) {
-    if target.len() >= BLOCK {
+    if target.len() == BLOCK {
         first.store(target);
-    }
-    if target.len() >= 2 * BLOCK {
+    } else if target.len() >= 2 * BLOCK {
+        first.store(target);
         second.store(&mut target[BLOCK..]);
     }
 }

@@ -17,6 +17,7 @@ mod block_modes;
 mod buffer;
 mod keyed;
 mod message;
+mod queue;
 pub mod schedule;
 mod serial;
 pub mod verdict;
@@ -25,7 +26,8 @@ pub use block_modes::{Batch, BatchMessage, Chain, Mode, Parallel, Stage, Turn, W
 pub use buffer::{Buffer, first_bytes};
 pub use keyed::{Keyed, Settings};
 pub use message::{Decrypt, Direction, Encrypt, Message, Verdict};
-pub use schedule::{Job, Queue, run_batch};
+pub use queue::{Queue, Work, WorkQueue};
+pub use schedule::{Job, run_alike, run_batch};
 pub use serial::{Cipher, Stages, Stream, TagInput, Words};
 
 use crate::backend::Backend;

@@ -3,7 +3,7 @@
 //! For `n` blocks that is `(sum ^ block[0]) * h^n ^ block[1] * h^(n-1) ^ ... ^ block[n-1] * h`. With
 //! the powers in a table, the products do not wait for each other, and they share one reduction.
 
-use sealane_core::aes::bytes::load_end;
+use sealane_core::aes::ends::load_end;
 use sealane_core::aes::field::{Powers, Product};
 use sealane_core::backend::MAX_LANES;
 use sealane_core::unroll::unroll;

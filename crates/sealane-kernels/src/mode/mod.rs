@@ -26,7 +26,8 @@ pub use siv::Siv;
 pub mod prelude {
     pub use core::marker::PhantomData;
 
-    pub use sealane_core::aes::bytes::{Bytes, last_start, load_end, whole};
+    pub use sealane_core::aes::bytes::{Bytes, last_start, whole};
+    pub use sealane_core::aes::ends::load_end;
     pub use sealane_core::aes::field::{BigEndian, Field, Multiples, POWERS, POWERS_TABLE};
     pub use sealane_core::aes::{Aes, InRegisters, Prepared, Slot};
     pub use sealane_core::backend::{BLOCK, Isa, Lanes, Many, OneLane, Operations, Single};

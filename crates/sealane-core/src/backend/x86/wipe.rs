@@ -1,6 +1,6 @@
 //! Clearing the registers and the stack after a kernel.
 
-use core::arch::asm;
+use core::arch::naked_asm;
 
 use crate::backend::Residue;
 
@@ -11,17 +11,19 @@ macro_rules! wipe {
         /// The CPU must have the extension that this is named after.
         #[inline(always)]
         pub(super) unsafe fn $name(residue: Residue) {
-            // SAFETY: the caller vouches for the instructions. All registers that they change
-            // are declared. The stores stay between the lowered stack pointer and the old one,
-            // which is stack that a kernel has just used or that lies just below it, and the pointer is restored.
-            unsafe {
-                asm!(
+            /// Being naked, it has no frame that could cover a part of the kernel's.
+            // SAFETY: it changes only registers that its ABI lets it change. The stores stay between the
+            // lowered stack pointer and the old one, which is stack that a kernel has just used or that
+            // lies just below it, and the pointer is restored.
+            #[unsafe(naked)]
+            unsafe extern "sysv64" fn down_to(lowest_address: usize) {
+                naked_asm!(
                     $clear,
                     "mov rax, rsp",
                     "mov rcx, rsp",
-                    "cmp rdx, rsp",
+                    "cmp rdi, rsp",
                     "jae 3f",
-                    concat!("lea rsp, [rdx - 5 * ", $store_bytes, "]"),
+                    concat!("lea rsp, [rdi - 5 * ", $store_bytes, "]"),
                     // After the first store they are aligned, and none spans two cache lines.
                     concat!($store, " [rcx - ", $store_bytes, "], ", $zeros),
                     concat!("and rcx, -", $store_bytes),
@@ -30,18 +32,19 @@ macro_rules! wipe {
                     ".irp n,3,2,1,0",
                     concat!($store, " [rcx + \\n * ", $store_bytes, "], ", $zeros),
                     ".endr",
-                    "cmp rcx, rdx",
+                    "cmp rcx, rdi",
                     "ja 2b",
                     "mov rsp, rax",
                     "3:",
                     // Short blocks pass through these, and a caller may store one as padding.
-                    ".irp r,esi,edi,r8d,r9d,r10d,r11d",
+                    ".irp r,edx,esi,r8d,r9d,r10d,r11d",
                     "xor \\r, \\r",
                     ".endr",
-                    in("rdx") residue.lowest_address,
-                    clobber_abi("sysv64"),
+                    "ret",
                 );
             }
+            // SAFETY: the caller vouches for the instructions.
+            unsafe { down_to(residue.lowest_address) }
         }
     };
 }

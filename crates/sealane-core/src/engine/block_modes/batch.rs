@@ -9,8 +9,7 @@ use crate::aes::{Aes, Slot};
 use crate::backend::{Isa, Kernel, Lanes, Many};
 use crate::engine::{Direction, Message};
 
-/// Every slot is filled.
-pub(super) type Messages<'q, 'a, D> = [Option<&'q mut Message<'a, D>>];
+pub(super) type Messages<'q, 'a, D> = [&'q mut Message<'a, D>];
 
 /// One message or more, with the same sizes of key and tag.
 pub struct Batch<'b, 'q, 'a, I: Isa, D: Direction> {
@@ -67,10 +66,9 @@ impl<'b, 'q, 'a, I: Isa, D: Direction> Batch<'b, 'q, 'a, I, D> {
     pub fn messages(&mut self) -> impl Iterator<Item = BatchMessage<'_, 'a, I, D>> {
         let (isa, bytes_in_ranges) = (self.isa, &self.bytes_in_ranges);
         let quads = self.room.as_ref().map_or(self.quads, |room| &room.quads);
-        let slots = self.messages.iter_mut().enumerate();
-        slots.map(
+        self.messages.iter_mut().enumerate().map(
             #[inline(always)]
-            move |(index, slot)| BatchMessage::new(isa, slot, quads, index, bytes_in_ranges),
+            move |(index, inner)| BatchMessage::new(isa, inner, quads, index, bytes_in_ranges),
         )
     }
 

@@ -260,7 +260,7 @@ fn run_together<C: Chain<N>, const N: usize, P: Pass, I: Isa, D: Direction>(
 ) -> bool {
     let loops = const { widths::<C, N, I>() };
     let mut plan = Plan::new(&room.quads, P::SOURCE, loops, without_lanes::<I>());
-    let key = key_of(&messages[0]);
+    let key = key_of(messages[0]);
     while let Some(leg) = &plan.next(&room.quads) {
         room.gather_keys(isa, messages, C::SLOTS);
         let mut buffers = ArrayVec::new();
@@ -296,12 +296,12 @@ fn take_buffers<'b, P: Pass, D: Direction>(
 ) {
     let (mut by_quad, mut passed) = (messages.chunks_mut(QUAD), 0);
     for &index in &leg.quads {
-        let mut slots = by_quad.nth(index - passed).unwrap_or_default().iter_mut();
-        let lanes_used = slots.len();
+        let mut quad = by_quad.nth(index - passed).unwrap_or_default().iter_mut();
+        let lanes_used = quad.len();
         passed = index + 1;
         let (mut shortest, mut longest) = (usize::MAX, 0);
         let lanes = core::array::from_fn(|lane| {
-            let Some(Some(message)) = slots.next() else {
+            let Some(message) = quad.next() else {
                 return P::Buffer::default();
             };
             let buffer = P::part(message, quads[index].advance(P::SOURCE, lane, leg.bytes));

@@ -12,8 +12,7 @@ use super::batch::{Batch, Messages};
 use super::room::{QUAD, Quad, Room};
 use crate::aes::{HEAD_BLOCKS, Prepared};
 use crate::backend::{BLOCK, Backend, CACHE_LINE, Isa, Kernel, Residue, prefetch};
-use crate::engine::schedule::{WINDOW, Work};
-use crate::engine::{Direction, Message, Queue};
+use crate::engine::{Direction, Message, Queue, Work};
 
 const fn saves<M: Mode, D: Direction>() -> bool {
     M::SAVES[D::DECRYPTS as usize]
@@ -35,7 +34,7 @@ pub(super) fn run_many<M: Mode, D: Direction>(backend: Backend, mut queue: Queue
     if pays && queue.len() > QUAD {
         queue.sort(backend);
     }
-    let messages = queue.into_slots();
+    let messages = queue.0;
     dispatch_for!(M, backend, |isa| run_several::<M, _, D>(
         isa, messages, pays
     ));
@@ -46,7 +45,7 @@ fn run_single<M: Mode, I: Isa, D: Direction>(isa: I, message: &mut Message<'_, D
     if const { has_single_kernel::<M, I, D>() } {
         isa.run(SingleKernel::<M, D>(message, PhantomData));
     } else {
-        run_batch::<M, I, D>(isa, &mut [Some(message)]);
+        run_batch::<M, I, D>(isa, &mut [message]);
     }
 }
 
@@ -59,7 +58,7 @@ fn run_several<M: Mode, I: Isa, D: Direction>(
     if const { has_single_kernel::<M, I, D>() } {
         if !batch_pays {
             let mut residue = Residue::NONE;
-            for message in messages.iter_mut().flatten() {
+            for message in messages {
                 residue.include(isa.enter(SingleKernel::<M, D>(message, PhantomData)));
             }
             return isa.wipe(residue);
@@ -82,7 +81,7 @@ fn batch_pays<D: Direction>(queue: &Queue<'_, '_, D>, bytes_that_overlap: usize)
         _ => bytes_that_overlap.saturating_sub(6 * BLOCK),
     };
     let (mut sum, mut most) = (0usize, 0);
-    queue.peek(WINDOW).any(|message| {
+    queue.iter().any(|message| {
         let exposed = message.weight().saturating_sub(hidden);
         (sum, most) = (sum.saturating_add(exposed), most.max(exposed));
         sum - most >= COST_OF_A_BATCH
@@ -95,7 +94,7 @@ fn prefetch_keys<M: Mode, D: Direction>(queue: &Queue<'_, '_, D>) {
     /// Two schedules and a few entries. The rest of a larger table is needed only later, if at all.
     const MOST_BLOCKS: usize = 2 * HEAD_BLOCKS + 4;
     let mut last = core::ptr::null();
-    for message in queue.peek(WINDOW) {
+    for message in queue.iter() {
         if core::ptr::eq(core::mem::replace(&mut last, message.keyed), message.keyed) {
             continue;
         }
@@ -148,7 +147,7 @@ struct SingleKernel<'b, 'a, M, D: Direction>(&'b mut Message<'a, D>, PhantomData
 impl<M: Mode, I: Isa, D: Direction> Kernel<I> for SingleKernel<'_, '_, M, D> {
     #[cfg_attr(optimized, inline(always))]
     fn run(self, isa: I) {
-        let (messages, quads) = (&mut [Some(self.0)], &[Quad::filled([[0; BLOCK]; QUAD])]);
+        let (messages, quads) = (&mut [self.0], &[Quad::filled([[0; BLOCK]; QUAD])]);
         M::run(isa, Batch::without_room(isa, messages, quads));
     }
 }

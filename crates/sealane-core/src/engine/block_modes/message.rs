@@ -6,6 +6,7 @@ use core::ops::Range;
 use super::room::{QUAD, Quad, Source};
 use crate::aes::Prepared;
 use crate::aes::bytes::Bytes;
+use crate::aes::ends::store_end;
 use crate::backend::{BLOCK, InOut, Isa, Lanes};
 use crate::engine::verdict::verify_tag;
 use crate::engine::{Direction, Message, Verdict};
@@ -28,12 +29,11 @@ impl<'m, 'a, I: Isa, D: Direction> BatchMessage<'m, 'a, I, D> {
     #[inline(always)]
     pub(super) fn new(
         isa: I,
-        slot: &'m mut Option<&mut Message<'a, D>>,
+        inner: &'m mut Message<'a, D>,
         quads: &'m [Quad],
         index: usize,
         bytes_in_ranges: &'m [Cell<usize>; 2],
     ) -> Self {
-        let inner = slot.as_deref_mut().expect("every slot is filled");
         Self {
             key: inner.keyed.tables.prepared(),
             nonce: inner.nonce,
@@ -140,16 +140,7 @@ impl<'m, 'a, I: Isa, D: Direction> BatchMessage<'m, 'a, I, D> {
     /// [`Self::write`] it has no branch on their number, which a CPU could not predict.
     #[cfg_attr(optimized, inline(always))]
     pub fn write_end(&mut self, start: usize, block: I::X1) {
-        let output = self.inner.data.output();
-        if const { I::MASKS_BYTES || !I::HAS_AES } || start < BLOCK {
-            return block.store_partial(&mut output[start..]);
-        }
-        let (before, len) = (
-            I::X1::load(self.isa, &output[start - BLOCK..]),
-            output.len() - start,
-        );
-        let joined = before.shift_bytes_left(len) ^ block.shift_bytes_right(BLOCK - len);
-        joined.store(&mut output[start + len - BLOCK..]);
+        store_end(block, self.inner.data.output(), start);
     }
 
     /// XORs the block at `offset` with `keystream`. Gives its plaintext and ciphertext, zero-filled.

@@ -161,8 +161,7 @@ fn zeros<I: Isa>(isa: I) -> I::X4 {
 }
 
 #[inline(always)]
-pub(super) fn key_of<'a, D: Direction>(slot: &Option<&mut Message<'a, D>>) -> &'a Prepared {
-    let message = slot.as_deref().expect("every slot is filled");
+pub(super) fn key_of<'a, D: Direction>(message: &Message<'a, D>) -> &'a Prepared {
     message.keyed.tables.prepared()
 }
 
@@ -216,12 +215,8 @@ impl<'a, I: Isa, D: Direction> Kernel<I> for Gather<'_, '_, 'a, I::X4, D> {
     #[cfg_attr(optimized, inline(always))]
     fn run(self, isa: I) {
         let Self(keys, messages, slot) = self;
-        let first = key_of(&messages[0]);
-        let keyed =
-            |slot: &Option<&mut Message<'a, D>>| slot.as_ref().map(|m| ptr::from_ref(m.keyed));
-        keys.is_shared = messages
-            .iter()
-            .all(|slot| keyed(slot) == keyed(&messages[0]));
+        let first = key_of(messages[0]);
+        keys.is_shared = (messages.iter()).all(|other| ptr::eq(other.keyed, messages[0].keyed));
         keys.is_long = first.is_long();
         keys.slots[place_of(slot)] = Some(slot);
 

@@ -21,8 +21,12 @@ pub trait Cipher: 'static {
     const PADDING: u8 = 0;
     /// Whether the tag of its MAC mixes the lanes, which until then are independent.
     const MAC_MIXES_LANES: bool = false;
-    /// Whether instruction sets that differ only in small ways share one kernel.
+    /// Whether to trade some speed for much less machine code. Instruction sets that differ only in
+    /// small ways then share one kernel, and messages share lanes only if they fill a hardware register.
     const SMALL_CODE: bool = false;
+    /// Whether a step takes so long that saving the state between stages costs little beside it.
+    /// A lone message then needs no kernel of its own.
+    const HAS_LONG_STEPS: bool = false;
 
     /// Words past the size of the key or nonce are zero. `labels` sets a wide cipher's lanes apart.
     fn start<V: Lanes>(key: [V; 2], nonce: [V; 2], labels: V) -> Self::State<V>;

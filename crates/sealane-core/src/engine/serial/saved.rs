@@ -75,11 +75,13 @@ impl<C: Cipher, P: Pass> AnyWidth for Advance<'_, '_, C, P> {
 fn advance_part<C: Cipher, P: Pass, V: Lanes>(
     isa: V::Isa,
     saved: &mut [u8],
-    buffer: P::Buffer<'_>,
+    mut buffer: P::Buffer<'_>,
     part: usize,
 ) {
     let saved = &mut saved[part * V::BYTES..];
     let mut state = restore::<C, V>(isa, saved);
-    walk::<C, P, V, 1>(isa, &mut state, [buffer], part, &mut { Idling::UNUSED });
+    walk::<C, P, V, 1>(isa, &mut state, [&mut buffer], part, &mut {
+        Idling::UNUSED
+    });
     save::<C, V>(state, saved);
 }

@@ -4,10 +4,11 @@
 
 use core::marker::PhantomData;
 
+use super::group::{finish, load_words, start, tag_input};
 use super::parts::{parts, run_by_parts};
 use super::saved::{STATE_BYTES, Saved, advance, restore, save};
 use super::walk::Absorb;
-use super::{Word, finish, load_words, start, tag_input};
+use super::{Word, needs_stages};
 use crate::backend::{BLOCK, Backend, Degree, InOut, Isa, Kernel, Lanes, Single, dispatch};
 use crate::engine::any_width::{AnyWidth, enter};
 use crate::engine::message::store_tag;
@@ -38,7 +39,7 @@ impl Stages {
                 dispatch_for!(C, backend, |isa| advance::<C, Encrypt, _>(isa, state, data));
             },
             decrypt: |backend, state, data| {
-                dispatch_for!(C, backend, |isa| advance::<C, Decrypt, _>(isa, state, data));
+                dispatch_for!(C, backend, |isa| decrypt::<C, _>(isa, state, data));
             },
             edge: |keyed, state, edge| {
                 dispatch_for!(C, keyed.backend(), |isa| run_edge::<C, _>(
@@ -46,6 +47,16 @@ impl Stages {
                 ));
             },
         }
+    }
+}
+
+/// No stream decrypts, so this kernel exists only where whole messages need it.
+#[inline(always)]
+fn decrypt<C: Cipher, I: Isa>(isa: I, state: &mut [u8], data: InOut<'_>) {
+    if const { needs_stages::<C, I>() } {
+        advance::<C, Decrypt, I>(isa, state, data);
+    } else {
+        assert!(data.is_empty(), "only a MAC comes this way");
     }
 }
 

@@ -17,13 +17,11 @@
 //! lane 1   ########    idle        #
 //! ```
 
-use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 
 use super::ends::{load_last, step_last};
 use super::parts::parts;
-use super::{Cipher, Words, each};
-use crate::aes::bytes::last_start;
+use super::{Cipher, Words};
 use crate::backend::{BLOCK, Cursors, Degree, InOut, Isa, Lanes, MAX_LANES, Spare};
 use crate::engine::buffer::Buffer;
 use crate::engine::{Direction, rarely};
@@ -75,89 +73,72 @@ impl<S> Idling<S> {
     };
 }
 
-/// Takes in all of `N` buffers, of any lengths, and pads each at its end. If `V` is narrower than
-/// a message's words, it takes only the given `part` of each.
+/// Takes in all of `N` buffers, and pads each at its end. They may have any lengths, but if one is
+/// empty then all must be. If `V` is narrower than a message's words, it takes only the given `part` of each.
+///
+/// The buffers are read again wherever they are needed, since copies would not fit the registers.
 #[cfg_attr(optimized, inline(always))]
 pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     isa: V::Isa,
     state: &mut C::State<V>,
-    mut buffers: [P::Buffer<'_>; N],
+    mut buffers: [&mut P::Buffer<'_>; N],
     part: usize,
-    Idling { spare, room }: &mut Idling<C::State<V>>,
+    idling: &mut Idling<C::State<V>>,
 ) {
     assert!(part < parts::<C, V>());
-    let (mut starts, mut stop, mut end, mut in_last_step) = ([0; N], 0, 0, all_lanes(N));
-    let (chunk, first_len) = (chunk_bytes::<C, V, N>(), buffers[0].len());
-    let last;
-    if !P::WRITES
-        && buffers
-            .iter()
-            .all(|header| (1..=BLOCK).contains(&header.len()))
-    {
+    let first_len = buffers[0].len();
+    let mut last = C::Chunk::filled(V::zero(isa));
+    if !P::WRITES && (buffers.iter()).all(|header| (1..=BLOCK).contains(&header.len())) {
         // Most associated data is a header of one block, and this is all that it needs.
-        last = load_last::<C, V, N>(isa, &buffers, starts, part);
-    } else if first_len % chunk == 0 && buffers.iter().all(|buffer| buffer.len() == first_len) {
-        // Records of one size that fill their chunks need no special last step. On Zen 5, that step
-        // and its bookkeeping would cost a fifth of the time of a 64-byte message.
-        (stop, end, in_last_step) = (first_len, first_len, 0);
-        last = C::Chunk::filled(V::zero(isa));
+        last = load_last::<C, V, N>(isa, &buffers, part);
     } else {
-        starts = each(&mut buffers, |buffer| {
-            buffer.len().wrapping_sub(1) / chunk * chunk
-        });
-        if buffers.iter().any(|buffer| buffer.len() == 0) {
-            in_last_step = lanes_where::<N>(|lane| buffers[lane].len() > 0);
-            rarely();
-            starts = each(&mut buffers, |buffer| last_start(buffer.len(), chunk));
+        // Records of one size that fill their chunks need no special last step.
+        let differences = (buffers.iter()).fold(0, |bits, other| bits | (other.len() ^ first_len));
+        let are_whole = differences | (first_len % chunk_bytes::<C, V, N>()) == 0;
+        if !are_whole {
+            // In place, a later load would overlap a fresh store and have to wait for it.
+            last = load_last::<C, V, N>(isa, &buffers, part);
+        } else if first_len == 0 {
+            return;
         }
-        (stop, end) = (starts[0], starts[0]);
-        for lane in 1..N {
-            (stop, end) = (stop.min(starts[lane]), end.max(starts[lane]));
-        }
-        // In place, a later load would overlap a fresh store and have to wait for it.
-        last = load_last::<C, V, N>(isa, &buffers, starts, part);
-    }
-
-    if end > 0 {
-        let (mut cursors, mut busy, mut parked) = (Cursors::over_all(&mut buffers, stop), 0, None);
-        loop {
-            stretch::<C, P, V, N>(isa, state, cursors, part);
-            unpark(busy, state, parked);
-            if N == 1 || stop == end {
-                break;
-            }
-            let done = core::mem::replace(&mut stop, end);
-            // Of two lanes, the one that goes on is the longest.
-            for lane in (0..N).filter(|_| N > 2) {
-                stop = stop.min(select_unpredictable(starts[lane] > done, starts[lane], end));
-            }
-            busy = lanes_where::<N>(|lane| starts[lane] > done);
-            parked = Some(park(state, room));
-            cursors = Cursors::over(&mut buffers, done..stop, spare);
+        if !stretches::<C, P, V, N>(isa, state, &mut buffers, !are_whole, part, idling) {
+            return;
         }
     }
-
-    if in_last_step == 0 {
-        return;
-    }
-    let parked = if in_last_step == all_lanes(N) {
-        None
-    } else {
-        rarely();
-        Some(park(state, room))
-    };
-    step_last::<C, P, V, N>(state, last, &mut buffers, starts, part);
-    unpark(in_last_step, state, parked);
+    step_last::<C, P, V, N>(state, last, &mut buffers, part);
 }
 
-const fn all_lanes(count: usize) -> u8 {
-    (1 << count) - 1
-}
-
-/// A bit for each lane that passes the test.
-#[inline(always)]
-fn lanes_where<const N: usize>(test: impl Fn(usize) -> bool) -> u8 {
-    (0..N).fold(0, |lanes, lane| lanes | u8::from(test(lane)) << lane)
+/// Runs the whole chunks of every buffer, except for each one's last if it `leaves_last`.
+///
+/// It returns whether chunks are left. Given the flag again, the compiler would copy all loops for each value.
+#[cfg_attr(optimized, inline(always))]
+fn stretches<C: Cipher, P: Pass, V: Lanes, const N: usize>(
+    isa: V::Isa,
+    state: &mut C::State<V>,
+    buffers: &mut [&mut P::Buffer<'_>; N],
+    leaves_last: bool,
+    part: usize,
+    Idling { spare, room }: &mut Idling<C::State<V>>,
+) -> bool {
+    let chunk = chunk_bytes::<C, V, N>();
+    let (mut cursors, mut parked) = (Cursors::over_all(buffers, leaves_last.into()), None);
+    let mut done = 0;
+    loop {
+        done += cursors.left() / chunk * chunk;
+        stretch::<C, P, V, N>(isa, state, &mut cursors, part);
+        if let Some(parked) = parked {
+            unpark(cursors.busy_lanes(), state, parked);
+            if N == 2 {
+                return true;
+            }
+        }
+        let longest = (buffers.iter()).fold(0, |most, other| other.len().max(most));
+        if N == 1 || longest <= done + chunk {
+            return longest > done;
+        }
+        parked = Some(park(state, room));
+        cursors = Cursors::over_longer(buffers, done, chunk, spare);
+    }
 }
 
 /// Copies the state to memory before some lanes are idle.
@@ -169,11 +150,9 @@ fn park<'r, S: Copy>(state: &S, room: &'r mut MaybeUninit<S>) -> &'r S {
 
 /// Gives the idle lanes their parked state back.
 #[cfg_attr(optimized, inline(always))]
-fn unpark<V: Lanes, S: Words<V>>(busy: u8, state: &mut S, parked: Option<&S>) {
-    if let Some(parked) = parked {
-        for word in 0..S::LEN {
-            state.set(word, state.get(word).select(busy, parked.get(word)));
-        }
+fn unpark<V: Lanes, S: Words<V>>(busy: u8, state: &mut S, parked: &S) {
+    for word in 0..S::LEN {
+        state.set(word, state.get(word).select(busy, parked.get(word)));
     }
 }
 
@@ -198,39 +177,39 @@ const fn turn_steps<C: Cipher, V: Lanes>() -> usize {
 fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     isa: V::Isa,
     state: &mut C::State<V>,
-    mut cursors: Cursors<'_, P::Buffer<'_>, N>,
+    cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
     part: usize,
 ) {
     let (chunk, steps) = (chunk_bytes::<C, V, N>(), turn_steps::<C, V>());
     while cursors.left() >= steps * chunk {
         if const { moves_squares::<C, V, N>() } {
             unroll!(square < C::UNROLL * C::RATE / N, {
-                step_square::<C, P, V, N>(isa, state, &mut cursors, square);
+                step_square::<C, P, V, N>(isa, state, cursors, square);
             });
         } else {
             unroll!(position < turn_steps::<C, V>(), {
-                step_at::<C, P, V, N>(isa, state, &mut cursors, position, part);
+                step_at::<C, P, V, N>(isa, state, cursors, position, part);
             });
         }
         cursors.advance(steps * chunk);
     }
     if const { moves_squares::<C, V, N>() && C::UNROLL * C::RATE > N } {
         while cursors.left() >= V::BYTES {
-            step_square::<C, P, V, N>(isa, state, &mut cursors, 0);
+            step_square::<C, P, V, N>(isa, state, cursors, 0);
             cursors.advance(V::BYTES);
         }
     }
-    if const { V::REGISTERS == 1 } {
+    if const { V::REGISTERS == 1 && (P::WRITES || !C::SMALL_CODE) } {
         // Leaving an unrolled run early moves the state once, where a loop moves it at every step.
         unroll!(position < most_steps_left::<C, V, N>(), {
             if cursors.left() < (position + 1) * chunk {
                 return rarely();
             }
-            step_at::<C, P, V, N>(isa, state, &mut cursors, position, part);
+            step_at::<C, P, V, N>(isa, state, cursors, position, part);
         });
     } else if const { turn_steps::<C, V>() > 1 } {
         while cursors.left() >= chunk {
-            step_at::<C, P, V, N>(isa, state, &mut cursors, 0, part);
+            step_at::<C, P, V, N>(isa, state, cursors, 0, part);
             cursors.advance(chunk);
         }
     }

@@ -1,8 +1,10 @@
 //! Areion512-MD of many messages. A lane takes the next message as soon as its own has ended.
 
+use arrayvec::ArrayVec;
 use sealane_core::backend::{BLOCK, Backend, Isa, Lanes, Residue, Single, dispatch};
 use sealane_core::engine::any_width::AnyWidth;
-use sealane_core::engine::schedule::{WINDOW, Work, WorkQueue};
+use sealane_core::engine::schedule::{References, WINDOW};
+use sealane_core::engine::{Work, WorkQueue};
 
 use super::equal_lengths::Level;
 use super::single::{Absorb, CHUNK, Chained, Chunk, chunks};
@@ -33,18 +35,14 @@ pub(super) fn run(backend: Backend, hash: &Chained, inputs: Inputs<'_>, digests:
         return dispatch!(backend, |isa| isa.wipe(enter_wide::<_, 4>(isa, level)));
     }
     for (window, digests) in digests.chunks_mut(WINDOW).enumerate() {
-        let mut jobs = [const { None }; WINDOW];
-        let (jobs, first) = (&mut jobs[..digests.len()], window * WINDOW);
+        let mut jobs = ArrayVec::<_, WINDOW>::new();
         for (index, digest) in digests.iter_mut().enumerate() {
-            let input = inputs.get(first + index);
-            jobs[index] = Some(Job { input, digest });
+            let input = inputs.get(window * WINDOW + index);
+            jobs.push(Job { input, digest });
         }
-        let mut slots = [const { None }; WINDOW];
-        let slots = &mut slots[..jobs.len()];
-        for (slot, job) in slots.iter_mut().zip(jobs) {
-            *slot = job.as_mut();
-        }
-        let mut queue = WorkQueue::of(slots);
+        let mut order = References::default();
+        order.extend(&mut jobs);
+        let mut queue = WorkQueue(&mut order);
         queue.sort(backend);
         dispatch!(backend, |isa| run_queue(isa, hash, queue));
     }
@@ -66,9 +64,9 @@ fn run_queue<I: Isa>(isa: I, hash: &Chained, mut queue: WorkQueue<'_, Job<'_>>) 
 /// Whether the first message would mostly have the lanes to itself, and so is quicker alone.
 #[inline(always)]
 fn outweighs_the_rest(queue: &WorkQueue<'_, Job<'_>>) -> bool {
-    let mut lead = queue.weight(0) / 4;
-    (1..queue.len()).all(|index| {
-        lead = lead.saturating_sub(queue.weight(index) + CHUNK);
+    let mut lead = queue.0[0].weight() / 4;
+    queue.iter().skip(1).all(|job| {
+        lead = lead.saturating_sub(job.weight() + CHUNK);
         lead > 0
     })
 }

@@ -2,7 +2,7 @@
 //!
 //! A loop over the rounds would save 3 KiB in each kernel, and lose up to 4% on packets on Zen 5.
 
-use sealane_core::aes::bytes::{load_end, store_end};
+use sealane_core::aes::ends::{load_end, store_end_first};
 use sealane_core::aes::field::{Falling, Product};
 use sealane_core::backend::InOut;
 use sealane_core::engine::first_bytes;
@@ -87,7 +87,7 @@ impl<R: Lanes> End<'_, '_, R> {
         } else {
             aes_of_j0.end(key.is_long, R::zero(isa)).lane(0)
         };
-        store_end(output.0[G - 1], data.output(), start);
+        store_end_first(output.0[G - 1], data.output(), start);
         unroll!(g < G - 1, {
             output.0[g].store(&mut data.output()[g * R::BYTES..])
         });

@@ -27,7 +27,7 @@ use sealane_core::aes::field::{Ghash, POWERS, Powers};
 use sealane_core::aes::{ROUND_KEYS, RoundKeys, expand_key};
 use sealane_core::backend::{Backend, Block, Kernel, dispatch};
 use sealane_core::engine::verdict::verify_tag;
-use sealane_core::engine::{Kernels, Keyed, Message, Queue, Runner, Verdict};
+use sealane_core::engine::{Kernels, Keyed, Message, Queue, Runner, Verdict, WorkQueue};
 
 use super::horner::Horner;
 use super::prelude::*;
@@ -103,7 +103,7 @@ impl<I: Isa> Kernel<I> for PrepareGcm<'_> {
 
 fn run_one<D: Direction>(message: &mut Message<'_, D>) {
     let backend = message.keyed.backend();
-    dispatch!(backend, |isa| isa.run(Gcm(Queue::of(&mut [Some(message)]))));
+    dispatch!(backend, |isa| isa.run(Gcm(WorkQueue(&mut [message]))));
 }
 
 /// The messages run in their order. Sorting them saves as much in mispredicted branches as it costs.
@@ -116,11 +116,11 @@ struct Gcm<'q, 'a, D: Direction>(Queue<'q, 'a, D>);
 impl<I: Isa, D: Direction> Kernel<I> for Gcm<'_, '_, D> {
     #[cfg_attr(optimized, inline(always))]
     fn run(self, isa: I) {
-        let slots = self.0.into_slots();
+        let Self(WorkQueue(messages)) = self;
         if const { I::HAS_AES } {
-            return overlapped::run::<I::Register, D>(isa, slots);
+            return overlapped::run::<I::Register, D>(isa, messages);
         }
-        for message in slots.iter_mut().flatten() {
+        for message in messages {
             let tag = plain::crypt(Key::of(message.keyed), message);
             conclude(message, I::X1::load(isa, &tag));
         }

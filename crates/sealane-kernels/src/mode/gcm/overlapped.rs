@@ -46,20 +46,20 @@ pub const fn highest_power<R: Lanes>() -> usize {
 /// queues and keep the next message out, so they are put off until after that message. That gains
 /// 8% on short packets on Zen 5.
 #[cfg_attr(optimized, inline(always))]
-pub fn run<R: Lanes, D: Direction>(isa: R::Isa, mut slots: &mut [Option<&mut Message<'_, D>>]) {
+pub fn run<R: Lanes, D: Direction>(isa: R::Isa, mut messages: &mut [&mut Message<'_, D>]) {
     let mut earlier: Option<Unfinished<R, D>> = None;
-    let [Some(first), rest @ ..] = slots else {
+    let [first, rest @ ..] = messages else {
         return;
     };
     let mut prefetcher = Prefetcher::new(first.keyed);
     // In a smaller batch, fetching would cost warm packets more than the batch saves them.
     if rest.len() >= AHEAD {
-        for message in rest[..AHEAD - 1].iter().flatten() {
+        for message in &rest[..AHEAD - 1] {
             prefetcher.fetch::<R, D>(message);
         }
     }
-    while let [Some(message), rest @ ..] = slots {
-        if let Some(Some(later)) = rest.get(AHEAD - 1) {
+    while let [message, rest @ ..] = messages {
+        if let Some(later) = rest.get(AHEAD - 1) {
             prefetcher.fetch::<R, D>(later);
         }
         let current = crypt::<R, D>(isa, message);
@@ -73,7 +73,7 @@ pub fn run<R: Lanes, D: Direction>(isa: R::Isa, mut slots: &mut [Option<&mut Mes
         } else {
             earlier = Some(current);
         }
-        slots = rest;
+        messages = rest;
     }
 }
 

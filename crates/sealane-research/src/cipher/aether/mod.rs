@@ -24,6 +24,7 @@ impl Cipher for Aether {
     const NONCE_BYTES: usize = 16;
     const UNROLL: usize = 1;
     const SMALL_CODE: bool = true;
+    const HAS_LONG_STEPS: bool = true;
     /// Our reading of the paper's `0x100...0`. No published vector has a short chunk.
     const PADDING: u8 = 0x10;
 
