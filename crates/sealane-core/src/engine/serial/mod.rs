@@ -168,11 +168,10 @@ fn take_and_prefetch<'q, 'a, I: Isa, D: Direction, const N: usize>(
 
 /// Whether a message per lane of `V` gains anything.
 ///
-/// In sixteen registers a group needs one more temporary. So AEGIS-256 runs in pairs on `vaes256`,
-/// which seal 1.3 times as fast as four lanes on Zen 3 and Zen 5. It runs singly on `aesni`, where
-/// pairs of packets had 0.82 of that speed on Zen 5.
+/// Four lanes that fill sixteen registers spill. So AEGIS-256 runs in pairs on `vaes256`, which seal
+/// 1.3 times as fast as four lanes on Zen 3 and Zen 5.
 const fn batches<C: Cipher, V: Lanes>() -> bool {
-    let is_cramped = V::Isa::REGISTER_COUNT == 16;
+    let is_cramped = V::Isa::REGISTER_COUNT == 16 && V::LANES > 2;
     let is_widest = V::Isa::HAS_AES && V::LANES >= <V::Isa as Isa>::Register::LANES;
     C::Degree::LANES == 1
         && (is_widest || !C::SMALL_CODE)
@@ -233,6 +232,9 @@ fn are_busy_enough<V: Lanes, D: Direction>(group: &[&mut Message<'_, D>]) -> boo
         .wrapping_sub(busy);
     if V::REGISTERS == 1 {
         idle <= busy / 4 + 512 * lanes
+    } else if V::Isa::HAS_AES && V::LANES == V::REGISTERS && V::Isa::REGISTER_COUNT == 16 {
+        // On Zen 5 such pairs seal a fifth faster from this length on, and packets a fifth slower.
+        busy >= 2048 * lanes && idle <= busy / 16
     } else {
         idle <= busy / 8 + 32 * lanes
     }
