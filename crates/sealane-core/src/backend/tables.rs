@@ -66,6 +66,17 @@ mod room {
 
     const FOLLOWING: usize = 0;
 
+    /// Keeps a branch from becoming a conditional move. The CPU can then guess that the tables follow
+    /// their key, and fetch them while the key itself is still on its way from memory.
+    #[inline(always)]
+    fn keep_branch() {
+        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+        // SAFETY: it is empty.
+        unsafe {
+            core::arch::asm!("", options(nomem, nostack, preserves_flags));
+        }
+    }
+
     /// Allocators are slow to align to a cache line, so this leaves room to align by hand.
     #[inline]
     fn layout(blocks: usize) -> Layout {
@@ -113,7 +124,10 @@ mod room {
         fn start(&self) -> *mut Block {
             let earliest = match self.address {
                 FOLLOWING => ptr::from_ref(self).addr() + size_of::<Self>(),
-                address => address,
+                address => {
+                    keep_branch();
+                    address
+                }
             };
             ptr::with_exposed_provenance_mut((earliest + CACHE_LINE - 1) & !(CACHE_LINE - 1))
         }

@@ -45,6 +45,7 @@ struct Unchain<R> {
 
 impl<R: Lanes> Parallel<R> for Unchain<R> {
     const SLOT: Slot = Slot::Inverse;
+    const HAS_HALF_TURN: bool = true;
 
     #[cfg_attr(optimized, inline(always))]
     fn process<const G: usize>(

@@ -41,6 +41,8 @@ struct Keystream<R> {
 }
 
 impl<R: Lanes> Parallel<R> for Keystream<R> {
+    const HAS_HALF_TURN: bool = true;
+
     #[cfg_attr(optimized, inline(always))]
     fn process<const G: usize>(
         &mut self,

@@ -27,6 +27,7 @@ struct Blocks<D>(PhantomData<D>);
 
 impl<R: Lanes, D: Direction> Parallel<R> for Blocks<D> {
     const SLOT: Slot = Slot::inverse_if(D::DECRYPTS);
+    const HAS_HALF_TURN: bool = true;
 
     #[cfg_attr(optimized, inline(always))]
     fn process<const G: usize>(

@@ -192,7 +192,7 @@ impl<R: Lanes> Masks<R> for Offsets<'_, R> {
     fn next<const G: usize>(&mut self) -> Many<R, G> {
         shared!(R::Isa, {
             let (isa, key, count) = (self.base.isa(), self.key, G * R::LANES);
-            // Wide turns come first, so each starts at a multiple of its size.
+            // Wider turns come first, so each starts at a multiple of its size.
             let start = self.blocks_done % PERIOD / count * count;
             let gains = Many::load(isa, key.table()[GAINS + 1 + start..].as_flattened());
             let mut offsets = gains ^ Many([self.base; G]);
@@ -215,6 +215,7 @@ struct Body<'k, R: Lanes, D> {
 
 impl<R: Lanes, D: Direction> Parallel<R> for Body<'_, R, D> {
     const SLOT: Slot = Slot::inverse_if(D::DECRYPTS);
+    const HAS_HALF_TURN: bool = true;
 
     #[cfg_attr(optimized, inline(always))]
     fn process<const G: usize>(

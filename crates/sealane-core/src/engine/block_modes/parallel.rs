@@ -2,7 +2,7 @@
 //!
 //! In plain form it is `for chunk in buffer: chunk = process(chunk)`. A *turn* of the real loop takes
 //! as many chunks as `G` registers hold. The last turn is filled up with zeros, and if it would be
-//! mostly empty, turns of one register take its place.
+//! mostly empty, narrower turns take its place.
 
 use core::mem::MaybeUninit;
 
@@ -13,11 +13,14 @@ use crate::unroll::{shared, unroll};
 
 /// The registers that keep two AES units with a latency of four busy.
 pub const WIDE: usize = 8;
+const HALF: usize = WIDE / 2;
 
 /// A pass over chunks of `RATE` blocks, in registers `R`.
 pub trait Parallel<R: Lanes, const RATE: usize = 1> {
     /// The schedule that `aes` has.
     const SLOT: Slot = Slot::Forward;
+    /// Whether the pass is so small that it is worth compiling for a last turn of half the width too.
+    const HAS_HALF_TURN: bool = false;
 
     /// Takes the next `G` registers of chunks, split into their first and their second blocks.
     /// What it returns for associated data is not used.
@@ -96,6 +99,11 @@ pub fn for_blocks<R: Lanes, const RATE: usize, const G: usize, P: Parallel<R, RA
     mut buffer: impl Buffer,
 ) {
     if const { G > 1 && R::Isa::HAS_AES } {
+        let half = if P::HAS_HALF_TURN {
+            HALF * RATE * R::BYTES
+        } else {
+            0
+        };
         if is_wide::<R, RATE, G>(buffer.len()) {
             if const { R::LANES == MAX_LANES } {
                 // This aligns the frame. Otherwise a spill may span two pages, which slows the
@@ -104,8 +112,13 @@ pub fn for_blocks<R: Lanes, const RATE: usize, const G: usize, P: Parallel<R, RA
                 core::hint::black_box(&MaybeUninit::<R>::uninit());
             }
             let aes = &InRegisters::new(isa, key, P::SLOT);
-            while is_wide::<R, RATE, G>(buffer.len()) {
+            while is_wide::<R, RATE, G>(buffer.len()) && buffer.len() > half {
                 turn::<R, RATE, G, _>(isa, aes, pass, &mut buffer);
+            }
+            if const { P::HAS_HALF_TURN } {
+                if is_wide::<R, RATE, G>(buffer.len()) {
+                    return turn::<R, RATE, HALF, _>(isa, aes, pass, &mut buffer);
+                }
             }
         }
     }

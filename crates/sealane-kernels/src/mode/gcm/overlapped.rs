@@ -30,7 +30,7 @@ use sealane_core::unroll::unroll;
 
 use super::end::End;
 use super::gctr::{Counters, TURN};
-use super::prefetch::{AHEAD, Prefetcher};
+use super::prefetch::{AHEAD, Prefetcher, fetch_first};
 use super::turns::turns;
 use super::{Hash, Key, USUAL_IV, bit_lengths, conclude, usual_j0};
 use crate::mode::prelude::*;
@@ -58,6 +58,7 @@ pub fn run<R: Lanes, D: Direction>(isa: R::Isa, mut messages: &mut [&mut Message
             prefetcher.fetch::<R, D>(message);
         }
     }
+    fetch_first::<R, D>(first);
     while let [message, rest @ ..] = messages {
         if let Some(later) = rest.get(AHEAD - 1) {
             prefetcher.fetch::<R, D>(later);
