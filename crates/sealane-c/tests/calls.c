@@ -1,4 +1,4 @@
-// Detached tags, sealed batches, ciphers with no tag or no nonce, and handles in the caller's memory.
+// Detached tags, odd messages in batches, sealed batches, ciphers with no tag or no nonce, and handles in the caller's memory.
 
 #include "check.h"
 
@@ -49,6 +49,71 @@ static void detached_calls(const sealane_algorithm *algorithm) {
     GIVES(OVERLAP, sealane_encrypt_detached(cipher, nonce, AD(tags[0], 1), BYTES(noise, 9), ROOM(single, 9), TAG(tags[0], size)));
     CHECK(allocations == before);
     sealane_aead_free(cipher);
+}
+
+enum oddity { NOTHING, OTHER_KEY, OTHER_ALGORITHM, LONG_NONCE, NO_AD, EMPTY, SHORT_ROOM, NO_CIPHER, FORGED, ODDITIES };
+
+// Runs the messages singly and then as a batch, and compares every status, length and byte.
+static void batch_agrees(bool opens, sealane_message *messages, size_t count) {
+    static uint8_t expected[COUNT][SIZE];
+    sealane_status statuses[COUNT], first_error = SEALANE_OK;
+    size_t written[COUNT];
+    memcpy(expected, slots, sizeof slots);
+    for (size_t i = 0; i < count; i++) {
+        sealane_message m = messages[i];
+        m.input.data = m.input.data == slots[i] ? expected[i] : m.input.data;
+        statuses[i] = (opens ? sealane_decrypt : sealane_encrypt)(m.cipher, m.nonce, m.ad, m.input,
+                                                                  ROOM(expected[i], m.output.len), &written[i]);
+        first_error = first_error ? first_error : statuses[i];
+    }
+    CHECK((opens ? sealane_decrypt_batch : sealane_encrypt_batch)(messages, count) == first_error);
+    for (size_t i = 0; i < count; i++) {
+        CHECK(messages[i].status == statuses[i] && messages[i].written == written[i]);
+    }
+    CHECK(!memcmp(slots, expected, sizeof slots));
+}
+
+// The library has short ways for a lone message and for a window of like ones. One odd message must
+// get what a single call gives it, wherever it stands, and must not disturb the others.
+static void one_odd_message(const sealane_algorithm *algorithm, size_t count, size_t place, enum oddity oddity) {
+    static uint8_t sealed[COUNT][SIZE];
+    sealane_aead *cipher = cipher_of(algorithm->name, algorithm->key_size), *other;
+    if (oddity == OTHER_ALGORITHM) {
+        other = cipher_of("aegis-128l", 16);
+    } else {
+        other = cipher_of(algorithm->name, algorithm->key_size);
+        GIVES(OK, sealane_aead_rekey(other, (sealane_key){noise + 1, algorithm->key_size}));
+    }
+    sealane_message messages[COUNT], *odd = &messages[place];
+    for (size_t i = 0; i < count; i++) {
+        messages[i] = (sealane_message){cipher, {noise + i, algorithm->nonce_size}, {noise, 13},
+            {i % 2 ? slots[i] : noise, 33 + 37 * i % 200}, {slots[i], SIZE}, 9, -1};
+    }
+    odd->cipher = oddity == OTHER_KEY || oddity == OTHER_ALGORITHM ? other : oddity == NO_CIPHER ? NULL : cipher;
+    odd->nonce.len = oddity == OTHER_ALGORITHM ? 16 : odd->nonce.len + (oddity == LONG_NONCE);
+    odd->ad = oddity == NO_AD ? AD(NULL, 0) : odd->ad;
+    odd->input.len = oddity == EMPTY ? 0 : odd->input.len;
+    odd->output.len = oddity == SHORT_ROOM ? odd->input.len + algorithm->tag_size - 1 : SIZE;
+    batch_agrees(false, messages, count);
+    CHECK(odd->status == SEALANE_OK || oddity == LONG_NONCE || oddity == SHORT_ROOM || oddity == NO_CIPHER);
+
+    slots[place][0] ^= oddity == FORGED;
+    memcpy(sealed, slots, sizeof slots);
+    for (size_t i = 0; i < count; i++) {
+        messages[i].input = BYTES(i % 2 ? slots[i] : sealed[i], messages[i].written ? messages[i].written : SIZE);
+    }
+    batch_agrees(true, messages, count);
+    CHECK(oddity != FORGED || odd->status == SEALANE_INVALID_TAG);
+    sealane_aead_free(cipher), sealane_aead_free(other);
+}
+
+static void odd_messages(const sealane_algorithm *algorithm) {
+    static const size_t counts_and_places[][2] = {{1, 0}, {2, 0}, {2, 1}, {5, 2}, {32, 31}, {33, 32}, {COUNT, 35}};
+    for (size_t i = 0; i < sizeof counts_and_places / sizeof *counts_and_places; i++) {
+        for (int oddity = 0; oddity < ODDITIES; oddity++) {
+            one_odd_message(algorithm, counts_and_places[i][0], counts_and_places[i][1], oddity);
+        }
+    }
 }
 
 static void sealed_batches(const sealane_algorithm *algorithm) {
@@ -292,7 +357,7 @@ int main(void) {
     int ciphers = 0, unauthenticated = 0, deterministic = 0;
     for (size_t index = 0; sealane_algorithm_at(index, &algorithm) == SEALANE_OK; index++) {
         if (!strcmp(algorithm.kind, "aead")) {
-            detached_calls(&algorithm), sealed_batches(&algorithm), own_memory(&algorithm), ciphers++;
+            detached_calls(&algorithm), odd_messages(&algorithm), sealed_batches(&algorithm), own_memory(&algorithm), ciphers++;
         } else if (!strcmp(algorithm.kind, "unauthenticated")) {
             hazmat_batches(&algorithm), unauthenticated++;
         } else if (!strcmp(algorithm.kind, "deterministic")) {
