@@ -15,7 +15,7 @@ pub(crate) trait CipherCall: for<'a> Call<Job<'a>: RunsAlone> {
     type Direction: UsesTag;
 
     /// The same memory with the tag by itself, and with an output that is no longer than the input.
-    /// It is `None` if there is too little room for that.
+    /// It is `None` if a tag that follows the data does not fit.
     #[inline(always)]
     fn detached(buffers: Buffers, _tag_size: usize) -> Option<Buffers> {
         Some(buffers)
@@ -44,7 +44,7 @@ impl UsesTag for placement::Decrypt {
 }
 
 /// Runs a window of a tidy batch, and says whether every message passed. For a window that is not
-/// of the usual kind it runs nothing, and returns `None`.
+/// of the usual kind it runs nothing and returns `None`, and the caller must report every message again.
 #[inline(never)]
 pub(super) unsafe fn run<C: CipherCall>(window: &mut [C::Message]) -> Option<bool> {
     assert!(window.len() <= WINDOW);
@@ -88,6 +88,7 @@ unsafe fn message<'a, C: CipherCall>(
 ) -> Option<Message<'a, C::Direction>> {
     let buffers = C::detached(tidy::buffers::<C>(described), alike.tag_size())?;
     let Buffers { input, output, .. } = buffers;
+    // For the calls whose tag is apart already, this is the check that the output has room.
     if output.len != input.len {
         return None;
     }

@@ -75,7 +75,7 @@ impl LastBlocks {
                 blocks[index].store_partial(&mut bytes[start..]);
             }
         } else if len >= BLOCK {
-            // If no block precedes these, the first is whole and none of this one is used.
+            // If nothing precedes these blocks, the first is whole, so `before` is shifted out entirely.
             let before = self.start(len).wrapping_sub(BLOCK).min(len - BLOCK);
             let before = B::load(blocks[0].isa(), &bytes[before..]);
             // Going backwards, each store covers the zeros that were shifted into the one before it.
@@ -97,13 +97,14 @@ impl LastBlocks {
 
 #[inline(always)]
 fn last_vector<V: Lanes>(len: usize, start: usize) -> LastBlocks {
+    debug_assert!(start.is_multiple_of(BLOCK));
     LastBlocks {
         count: V::LANES,
         missing: V::BYTES - (len - start),
     }
 }
 
-/// The bytes from `start` on, which fit in one vector, and then zeros.
+/// The bytes from `start` on, which fit in one vector, and then zeros. `start` is a whole number of blocks.
 #[cfg_attr(optimized, inline(always))]
 pub fn load_end<V: Lanes>(isa: V::Isa, bytes: &[u8], start: usize) -> V {
     if const { V::Isa::MASKS_BYTES || !V::Isa::HAS_AES } {

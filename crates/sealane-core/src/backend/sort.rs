@@ -1,4 +1,4 @@
-//! Sorting a few items by weight, heaviest first, with no branch on their order.
+//! Sorting a few items by weight, heaviest first, with hardly a branch on their order.
 //!
 //! A comparison sort would mispredict on fresh lengths. Here each item gets a key that holds its weight
 //! and its position, so that no two keys are equal and the sorted keys name every item exactly once.

@@ -38,8 +38,6 @@ pub struct Turn {
     /// How many bytes of each vector are data. The rest are zero.
     pub live: usize,
     pub is_last: bool,
-    /// Whether the next turn is as wide as this one.
-    pub wide_follows: bool,
 }
 
 impl Turn {
@@ -161,7 +159,6 @@ fn turn<R: Lanes, const RATE: usize, const G: usize, B: Buffer>(
     let turn = Turn {
         live: len / RATE,
         is_last,
-        wide_follows: is_wide::<R, RATE, G>(buffer.len()),
     };
     let vectors = regroup(pass.process(aes, regroup(vectors, true), turn), false);
 

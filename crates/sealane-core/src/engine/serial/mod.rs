@@ -191,6 +191,9 @@ const fn has_room<C: Cipher, V: Lanes>(temporaries: usize) -> bool {
 }
 
 /// Whether the next `N` messages can share `V`, and would keep its lanes busy enough to beat narrower groups.
+///
+/// The bytes depend on the first part: a group is right only if all or none of its messages have data,
+/// and likewise associated data.
 #[inline(always)]
 fn is_worth_a_group<V: Lanes, D: Direction, const N: usize>(queue: &Queue<'_, '_, D>) -> bool {
     /// Up to this length, the shared set-up and tag pay for any idle lanes of one register.
@@ -208,10 +211,10 @@ fn is_worth_a_group<V: Lanes, D: Direction, const N: usize>(queue: &Queue<'_, '_
     if V::REGISTERS == 1 && (data_bits | ad_bits < PACKET || data_bits < PACKET && any_ad == 0) {
         return true;
     }
-    let lanes_with =
-        |len: fn(&Message<'_, D>) -> usize| group.iter().filter(|m| len(m) > 0).count();
-    lanes_with(|m| m.data.len()) % N == 0
-        && lanes_with(|m| m.ad.len()) % N == 0
+    let all_or_none_have =
+        |len: fn(&Message<'_, D>) -> usize| group.iter().filter(|m| len(m) > 0).count() % N == 0;
+    all_or_none_have(|m| m.data.len())
+        && all_or_none_have(|m| m.ad.len())
         && are_busy_enough::<V, D>(group)
 }
 

@@ -1,6 +1,8 @@
 //! A cipher in stages, with its state in memory between them.
 //!
-//! Streams need that. So does a long message of a wide cipher, whose parts take turns.
+//! Streams need that, and so does a long message of a wide cipher, whose parts take turns. To save
+//! machine code, other lone messages come this way too where it costs them little: on the portable
+//! backend, for a cipher with long steps, and for the MAC of a cipher that takes several registers.
 
 use core::marker::PhantomData;
 

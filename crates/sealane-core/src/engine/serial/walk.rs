@@ -87,6 +87,11 @@ pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
 ) {
     assert!(part < parts::<C, V>());
     let first_len = buffers[0].len();
+    debug_assert!(
+        buffers
+            .iter()
+            .all(|other| (other.len() == 0) == (first_len == 0))
+    );
     let mut last = C::Chunk::filled(V::zero(isa));
     if !P::WRITES && (buffers.iter()).all(|header| (1..=BLOCK).contains(&header.len())) {
         // Most associated data is a header of one block, and this is all that it needs.
@@ -110,7 +115,8 @@ pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
 
 /// Runs the whole chunks of every buffer, except for each one's last if it `leaves_last`.
 ///
-/// It returns whether chunks are left. Given the flag again, the compiler would copy all loops for each value.
+/// It returns whether chunks are left. That equals `leaves_last`, but if the caller tested the flag
+/// instead, the compiler would copy the loops for each of its values.
 #[cfg_attr(optimized, inline(always))]
 fn stretches<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     isa: V::Isa,

@@ -1,7 +1,7 @@
-//! Fetching the later messages of a batch, whose packets and keys may not be in the caches.
+//! Fetching packets and keys that may not be in the caches.
 //!
-//! Nothing here branches on a length. A loop over a packet's lines is mispredicted for most packets,
-//! which costs warm ones about 5% of their time on Zen 5.
+//! [`Prefetcher`] never branches on a length. A loop over a packet's lines is mispredicted for most
+//! packets, which costs warm ones about 5% of their time on Zen 5.
 
 use core::hint::select_unpredictable;
 
