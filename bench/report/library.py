@@ -12,7 +12,7 @@ GRID_SIZES = ("64", "1536", "16384")
 STANDARD_MODES = ("gcm", "ccm", "ocb3", "siv", "cmac", "cbc", "ctr")
 
 
-# These differ from another algorithm only in constants or padding, and run the same code.
+# These differ from another algorithm only in constants or padding, so the tables leave them out.
 VARIANTS = ("-paper", "-len64")
 
 

@@ -213,7 +213,8 @@ impl CipherCall for Encrypt {
     #[inline(always)]
     fn detached(buffers: Buffers, tag_size: usize) -> Option<Buffers> {
         let Buffers { input, output, .. } = buffers;
-        (input.len + tag_size <= output.len).then(|| Buffers {
+        buffers.room_for(input.len + tag_size).ok()?;
+        Some(Buffers {
             output: output.part(0, input.len),
             tag: output.part(input.len, tag_size),
             ..buffers
@@ -258,17 +259,11 @@ struct Decrypt;
 impl CipherCall for Decrypt {
     type Direction = placement::Decrypt;
 
-    /// Room for less than the whole input is enough only if it lies apart, as `output_len` says.
     #[inline(always)]
     fn detached(buffers: Buffers, tag_size: usize) -> Option<Buffers> {
         let Buffers { input, output, .. } = buffers;
-        let len = input.len.checked_sub(tag_size)?;
-        let needed = if input.starts_with(output) {
-            input.len
-        } else {
-            len
-        };
-        (needed <= output.len).then(|| Buffers {
+        let len = plaintext_len(&buffers, tag_size).ok()?;
+        Some(Buffers {
             input: input.part(0, len),
             output: output.part(0, len),
             tag: input.part(len, tag_size),
@@ -283,11 +278,7 @@ impl Call for Decrypt {
 
     #[inline(always)]
     fn output_len(cipher: &Aead, buffers: &Buffers) -> Result<usize> {
-        let Buffers { input, output, .. } = *buffers;
-        if input.starts_with(output) {
-            buffers.room_for(input.len)?;
-        }
-        buffers.room_for(without_tag(input, cipher.tag_size())?)
+        plaintext_len(buffers, cipher.tag_size())
     }
 
     #[inline(always)]
@@ -308,4 +299,14 @@ impl Call for Decrypt {
             }
         }
     }
+}
+
+/// The bytes before the tag, if the output has room for them. In place, the room must cover the tag too.
+#[inline(always)]
+fn plaintext_len(buffers: &Buffers, tag_size: usize) -> Result<usize> {
+    let Buffers { input, output, .. } = *buffers;
+    if input.starts_with(output) {
+        buffers.room_for(input.len)?;
+    }
+    buffers.room_for(without_tag(input, tag_size)?)
 }

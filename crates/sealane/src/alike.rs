@@ -1,11 +1,11 @@
 //! The short way for the C library's usual batch, in which all keys have one algorithm and the same
 //! settings, and no message has an unusual size.
 //!
-//! The algorithm's sizes are read once for all messages, and no scheduling is left to do.
+//! All such messages can share lanes, so they need neither jobs nor the scheduler.
 
 use sealane_core::engine::{Direction, Message, Verdict};
 
-use crate::placement::Placed;
+use crate::placement::{Placed, pads};
 use crate::{Algorithm, InOut, Nonce};
 
 /// What the keys of such a batch have in common.
@@ -17,15 +17,14 @@ pub struct Alike {
 }
 
 impl Alike {
-    /// It is `None` for a cipher that pads, since all of its jobs need the full check.
+    /// Describes the keys like `key`. Gives `None` for a cipher that pads, whose messages all need the full check.
     #[inline(always)]
     pub fn to(key: &impl Placed) -> Option<Self> {
         let instance = key.instance();
-        let tag_size = instance.keyed.tag_size();
-        (instance.tag_room() == tag_size).then_some(Self {
+        (!pads(key)).then_some(Self {
             algorithm: instance.algorithm,
             settings: instance.keyed.settings.packed(),
-            tag_size,
+            tag_size: instance.keyed.tag_size(),
         })
     }
 
@@ -35,7 +34,7 @@ impl Alike {
         self.tag_size
     }
 
-    /// A pending message, unless the key is of another kind or the sizes need the full check.
+    /// A pending message, unless the key has another algorithm or other settings, or the sizes need the full check.
     #[inline(always)]
     pub fn message<'a, D: Direction>(
         self,

@@ -22,8 +22,8 @@ pub fn table_blocks(algorithm: &Algorithm) -> usize {
 
 /// Whether the cipher pads its ciphertexts. A job makes this same test, so the compiler merges the two.
 #[inline(always)]
-pub fn pads(cipher: &Aead) -> bool {
-    cipher.0.tag_room() != cipher.tag_size()
+pub fn pads(cipher: &impl Placed) -> bool {
+    cipher.instance().tag_room() != cipher.instance().keyed.tag_size()
 }
 
 /// What a key is made with, apart from its bytes.
@@ -40,7 +40,7 @@ pub trait Placed: Sized {
     /// The algorithm.
     fn algorithm(&self) -> &'static Algorithm;
 
-    /// What it wraps.
+    /// The algorithm and key that this type wraps.
     fn instance(&self) -> &Instance;
 
     /// Makes the key in `room`, which is untouched after an error. `tables` is called only if all

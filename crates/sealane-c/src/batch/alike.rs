@@ -1,4 +1,5 @@
-//! The usual window of a tidy batch, whose keys are all of one kind and whose sizes are all usual.
+//! The usual window of a tidy batch, in which the keys have one algorithm and the same settings, and
+//! no message has an unusual size.
 
 use std::mem::MaybeUninit;
 
@@ -14,8 +15,8 @@ use crate::status::*;
 pub(crate) trait CipherCall: for<'a> Call<Job<'a>: RunsAlone> {
     type Direction: UsesTag;
 
-    /// The same memory with the tag by itself, and with an output that is no longer than the input.
-    /// It is `None` if a tag that follows the data does not fit.
+    /// The same memory with the tag in a region of its own, and with an output that is no longer than
+    /// the input. Gives `None` if a tag that follows the data does not fit.
     #[inline(always)]
     fn detached(buffers: Buffers, _tag_size: usize) -> Option<Buffers> {
         Some(buffers)
@@ -43,8 +44,8 @@ impl UsesTag for placement::Decrypt {
     }
 }
 
-/// Runs a window of a tidy batch, and says whether every message passed. For a window that is not
-/// of the usual kind it runs nothing and returns `None`, and the caller must report every message again.
+/// Runs a window of a tidy batch, and says whether every message passed. An unusual window is not run
+/// and gives `None`. The caller must then report every message again.
 #[inline(never)]
 pub(super) unsafe fn run<C: CipherCall>(window: &mut [C::Message]) -> Option<bool> {
     assert!(window.len() <= WINDOW);
@@ -61,13 +62,13 @@ pub(super) unsafe fn run<C: CipherCall>(window: &mut [C::Message]) -> Option<boo
         }
         place.write(message);
     }
-    // SAFETY: there is one for each message of the window.
+    // SAFETY: the loop has filled a place for each message of the window.
     run_alike(unsafe { queue[..window.len()].assume_init_mut() });
 
     let mut all_passed = true;
     if C::Direction::DECRYPTS {
         for (described, slot) in window.iter_mut().zip(&mut slots) {
-            // SAFETY: there is one for each message of the window.
+            // SAFETY: the first loop has filled a slot for each message of the window.
             let message = unsafe { slot.assume_init_mut() };
             if message.verdict == Verdict::Done {
                 described.report(SEALANE_OK, message.data.len());

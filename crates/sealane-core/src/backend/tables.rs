@@ -71,7 +71,7 @@ mod room {
     #[inline(always)]
     fn keep_branch() {
         #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-        // SAFETY: it is empty.
+        // SAFETY: the assembly is empty.
         unsafe {
             core::arch::asm!("", options(nomem, nostack, preserves_flags));
         }

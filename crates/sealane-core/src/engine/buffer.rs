@@ -58,13 +58,13 @@ pub fn first_bytes<V: Lanes>(isa: V::Isa, count: usize) -> V {
 }
 
 /// A run of `count` bytes of `ff` and then zeros, seen from `offset` on. Both are at most
-/// [`LONGEST_MASK`], and at least the widest vector is left.
+/// [`MAX_CHUNK`], and at least the widest vector is left.
 #[inline(always)]
 pub(super) fn mask_from(count: usize, offset: usize) -> &'static [u8] {
-    const ONES_THEN_ZEROS: &[[u8; LONGEST_MASK]; 3] =
-        &[[0xff; LONGEST_MASK], [0; LONGEST_MASK], [0; LONGEST_MASK]];
-    &ONES_THEN_ZEROS.as_flattened()[LONGEST_MASK - count + offset..]
+    const ONES_THEN_ZEROS: &[[u8; MAX_CHUNK]; 3] =
+        &[[0xff; MAX_CHUNK], [0; MAX_CHUNK], [0; MAX_CHUNK]];
+    &ONES_THEN_ZEROS.as_flattened()[MAX_CHUNK - count + offset..]
 }
 
-/// The longest chunk of any cipher.
-const LONGEST_MASK: usize = 2 * MAX_LANES * BLOCK;
+/// The bytes in the longest chunk of any cipher.
+pub(super) const MAX_CHUNK: usize = 2 * MAX_LANES * BLOCK;

@@ -71,7 +71,7 @@ fn run_like_first<'a, J: Job<'a>>(window: &mut [J]) -> usize {
     count
 }
 
-/// The items of a queue. They need no drop, and one would keep them borrowed for too long.
+/// The items of a queue. References need no destructor, and the list's would keep them borrowed for too long.
 pub type References<'q, W> = ManuallyDrop<ArrayVec<&'q mut W, WINDOW>>;
 
 /// Runs up to a window of pending messages that can all share lanes. [`Message::settle`] must follow.

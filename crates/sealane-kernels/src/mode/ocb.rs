@@ -215,7 +215,7 @@ struct Body<'k, R: Lanes, D> {
 
 impl<R: Lanes, D: Direction> Parallel<R> for Body<'_, R, D> {
     const SLOT: Slot = Slot::inverse_if(D::DECRYPTS);
-    /// In sixteen registers it made opening 256 bytes a tenth slower on Zen 5.
+    /// With sixteen registers, a half turn makes opening 256 bytes a tenth slower on Zen 5.
     const HAS_HALF_TURN: bool = R::Isa::REGISTER_COUNT > 16;
 
     #[cfg_attr(optimized, inline(always))]

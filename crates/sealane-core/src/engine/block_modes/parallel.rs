@@ -13,6 +13,7 @@ use crate::unroll::{shared, unroll};
 
 /// The registers that keep two AES units with a latency of four busy.
 pub const WIDE: usize = 8;
+/// The registers in a half turn.
 const HALF: usize = WIDE / 2;
 
 /// A pass over chunks of `RATE` blocks, in registers `R`.

@@ -172,9 +172,9 @@ fn take_and_prefetch<'q, 'a, I: Isa, D: Direction, const N: usize>(
 /// 1.3 times as fast as four lanes on Zen 3 and Zen 5.
 const fn batches<C: Cipher, V: Lanes>() -> bool {
     let is_cramped = V::Isa::REGISTER_COUNT == 16 && V::LANES > 2;
-    let is_widest = V::Isa::HAS_AES && V::LANES >= <V::Isa as Isa>::Register::LANES;
+    let fills_a_register = V::Isa::HAS_AES && V::LANES >= <V::Isa as Isa>::Register::LANES;
     C::Degree::LANES == 1
-        && (is_widest || !C::SMALL_CODE)
+        && (fills_a_register || !C::SMALL_CODE)
         && has_room::<C, V>(TEMPORARIES + is_cramped as usize)
 }
 
@@ -192,8 +192,8 @@ const fn has_room<C: Cipher, V: Lanes>(temporaries: usize) -> bool {
 
 /// Whether the next `N` messages can share `V`, and would keep its lanes busy enough to beat narrower groups.
 ///
-/// The bytes depend on the first part: a group is right only if all or none of its messages have data,
-/// and likewise associated data.
+/// This is not only a matter of speed. A group's tags are right only if all or none of its messages have
+/// data, and all or none have associated data.
 #[inline(always)]
 fn is_worth_a_group<V: Lanes, D: Direction, const N: usize>(queue: &Queue<'_, '_, D>) -> bool {
     /// Up to this length, the shared set-up and tag pay for any idle lanes of one register.
@@ -236,7 +236,8 @@ fn are_busy_enough<V: Lanes, D: Direction>(group: &[&mut Message<'_, D>]) -> boo
     if V::REGISTERS == 1 {
         idle <= busy / 4 + 512 * lanes
     } else if V::Isa::HAS_AES && V::LANES == V::REGISTERS && V::Isa::REGISTER_COUNT == 16 {
-        // On Zen 5 such pairs seal a fifth faster from this length on, and packets a fifth slower.
+        // On Zen 5, a pair in one-lane registers seals a fifth faster than two lone messages from 2 KiB
+        // on, and a fifth slower on packets.
         busy >= 2048 * lanes && idle <= busy / 16
     } else {
         idle <= busy / 8 + 32 * lanes

@@ -1,7 +1,7 @@
 //! A cipher in stages, with its state in memory between them.
 //!
-//! Streams need that, and so does a long message of a wide cipher, whose parts take turns. To save
-//! machine code, other lone messages come this way too where it costs them little: on the portable
+//! Streams run in stages, and so does a long message of a wide cipher, whose parts take turns. To save
+//! machine code, other lone messages come this way too where stages cost them little: on the portable
 //! backend, for a cipher with long steps, and for the MAC of a cipher that takes several registers.
 
 use core::marker::PhantomData;
@@ -13,11 +13,10 @@ use super::walk::Absorb;
 use super::{Word, needs_stages};
 use crate::backend::{BLOCK, Backend, Degree, InOut, Isa, Kernel, Lanes, Single, dispatch};
 use crate::engine::any_width::{AnyWidth, enter};
+use crate::engine::buffer::MAX_CHUNK;
 use crate::engine::message::store_tag;
 use crate::engine::{Cipher, Words};
 use crate::engine::{Decrypt, Direction, Encrypt, Keyed, Message, wipe};
-
-pub(super) const MAX_CHUNK: usize = 128;
 
 /// A cipher's steps on a saved state.
 pub struct Stages {

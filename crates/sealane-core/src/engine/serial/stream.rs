@@ -1,9 +1,10 @@
 //! Incremental input: gives the bytes of one call, however the input is split.
 
 use super::saved::STATE_BYTES;
-use super::staged::{Edge, MAX_CHUNK, Stages};
+use super::staged::{Edge, Stages};
 use crate::backend::InOut;
 use crate::engine::Keyed;
+use crate::engine::buffer::MAX_CHUNK;
 
 /// Associated data and then a message, each in any number of pieces.
 pub struct Stream {

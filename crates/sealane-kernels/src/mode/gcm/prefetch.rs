@@ -23,7 +23,7 @@ const LINES: usize = 11;
 
 /// A short message needs only the powers up to this one, which fill two cache lines.
 const LOW_POWERS: usize = 2 * CACHE_LINE / BLOCK;
-/// Two of those powers go to the associated data and the lengths.
+/// The longest short message. Two of the low powers go to the associated data and the lengths.
 const LONGEST_SHORT: usize = (LOW_POWERS - 2) * BLOCK;
 
 pub struct Prefetcher<'a> {
@@ -60,8 +60,8 @@ impl<'a> Prefetcher<'a> {
     }
 }
 
-/// The first message has none before it, but its powers can arrive while its first AES rounds run.
-/// With 100,000 flows, that makes single calls a quarter faster on Zen 5.
+/// Fetches the first message's powers of `H`, which can arrive while its first AES rounds run.
+/// With 100,000 flows, this fetch makes single calls a quarter faster on Zen 5.
 #[inline(always)]
 pub fn fetch_first<R: Lanes, D: Direction>(message: &Message<'_, D>) {
     if message.data.len() > LONGEST_SHORT {
