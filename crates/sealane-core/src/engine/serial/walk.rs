@@ -96,6 +96,17 @@ pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     if !P::WRITES && (buffers.iter()).all(|header| (1..=BLOCK).contains(&header.len())) {
         // Most associated data is a header of one block, and this is all that it needs.
         last = load_last::<C, V, N>(isa, &buffers, part);
+    } else if const { N > 1 && outgrows_registers::<C, V>() } {
+        // Wherever two paths meet, the compiler moves the spilled words from slot to slot. That costs
+        // more than the path below saves on whole chunks: 4% of HiAE's time on mixed packets on Zen 5.
+        if first_len == 0 {
+            if const { P::WRITES } {
+                rarely();
+            }
+            return;
+        }
+        last = load_last::<C, V, N>(isa, &buffers, part);
+        stretches::<C, P, V, N>(isa, state, &mut buffers, true, part, idling);
     } else {
         // Records of one size that fill their chunks need no special last step.
         let differences = (buffers.iter()).fold(0, |bits, other| bits | (other.len() ^ first_len));
@@ -111,6 +122,11 @@ pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
         }
     }
     step_last::<C, P, V, N>(state, last, &mut buffers, part);
+}
+
+/// Whether the state leaves no register free, so that some of its words are always on the stack.
+const fn outgrows_registers<C: Cipher, V: Lanes>() -> bool {
+    V::Isa::HAS_AES && C::State::<V>::LEN >= V::Isa::REGISTER_COUNT
 }
 
 /// Runs the whole chunks of every buffer, except for each one's last if it `leaves_last`.
