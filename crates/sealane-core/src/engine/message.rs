@@ -44,13 +44,14 @@ impl<D: Direction> Message<'_, D> {
         prefetch(input);
         // The tag usually follows the data.
         prefetch(input.wrapping_add(len + BLOCK - 1));
-        // After nine lines the CPU's own prefetcher has noticed the stream. On Zen 5, asking for all
-        // of a warm 1500-byte packet cost a tenth of its time.
-        for first_line in [1, 5] {
+        // After eleven lines the CPU's own prefetcher has noticed the stream. On Zen 5, nine lines cost
+        // mixed packets that are not in the caches a tenth of their speed, and asking for all of a warm
+        // 1500-byte packet cost as much.
+        for (first_line, end) in [(1, 5), (5, 11)] {
             if len <= first_line * CACHE_LINE {
                 return;
             }
-            for line in first_line..first_line + 4 {
+            for line in first_line..end {
                 prefetch(input.wrapping_add(line * CACHE_LINE));
             }
         }

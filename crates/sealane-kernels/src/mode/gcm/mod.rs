@@ -106,9 +106,21 @@ fn run_one<D: Direction>(message: &mut Message<'_, D>) {
     dispatch!(backend, |isa| isa.run(Gcm(WorkQueue(&mut [message]))));
 }
 
-/// The messages run in their order. Sorting them saves as much in mispredicted branches as it costs.
-fn run_many<D: Direction>(backend: Backend, queue: Queue<'_, '_, D>) {
+fn run_many<D: Direction>(backend: Backend, mut queue: Queue<'_, '_, D>) {
+    if is_worth_sorting(&queue) {
+        queue.sort(backend);
+    }
     dispatch!(backend, |isa| isa.run(Gcm(queue)));
+}
+
+/// Messages of like lengths take the same branches, so sorting saves mispredictions: up to a tenth of
+/// the time of mixed packets on Zen 5. In a small batch it costs as much as it saves. Under many keys
+/// it loses up to a fifth, because long messages no longer hide the wait for short ones' tables.
+#[inline(always)]
+fn is_worth_sorting<D: Direction>(WorkQueue(messages): &Queue<'_, '_, D>) -> bool {
+    const MOST_UNSORTED: usize = 8;
+    let may_have_one_key = || core::ptr::eq(messages[0].keyed, messages[MOST_UNSORTED].keyed);
+    messages.len() > MOST_UNSORTED && may_have_one_key()
 }
 
 struct Gcm<'q, 'a, D: Direction>(Queue<'q, 'a, D>);

@@ -1,13 +1,9 @@
-//! Fetching packets and keys that may not be in the caches.
-//!
-//! [`Prefetcher`] never branches on a length. A loop over a packet's lines is mispredicted for most
-//! packets, which costs warm ones about 5% of their time on Zen 5.
+//! Fetching keys and packets that may not be in the caches.
 
 use core::hint::select_unpredictable;
 
 use sealane_core::backend::{CACHE_LINE, prefetch};
 use sealane_core::engine::{Keyed, Message};
-use sealane_core::unroll::unroll;
 
 use super::TABLE_BLOCKS;
 use super::overlapped::highest_power;
@@ -16,10 +12,6 @@ use crate::mode::prelude::*;
 /// How many messages ahead to fetch. On Zen 5, with mixed packets that are not in the caches, a
 /// distance of 1, 2 and 3 gave 1.7, 1.95 and 2.2 times the speed of none.
 pub const AHEAD: usize = 3;
-
-/// How many lines of a packet are fetched. The CPU follows a longer one by itself. With 9, which is
-/// too few for 576 bytes, mixed packets that are not in the caches lose a quarter.
-const LINES: usize = 11;
 
 /// A short message needs only the powers up to this one, which fill two cache lines.
 const LOW_POWERS: usize = 2 * CACHE_LINE / BLOCK;
@@ -42,21 +34,14 @@ impl<'a> Prefetcher<'a> {
     /// Starts to fetch what a kernel with registers `R` reads for `message`.
     #[inline(always)]
     pub fn fetch<R: Lanes, D: Direction>(&mut self, message: &Message<'_, D>) {
-        let len = message.data.len();
         if !self
             .only_key
             .is_some_and(|key| core::ptr::eq(key, message.keyed))
         {
             self.only_key = None;
-            fetch_tables::<R>(message.keyed, len);
+            fetch_tables::<R>(message.keyed, message.data.len());
         }
-        prefetch(message.ad.as_ptr());
-        // The steps shrink to fit a short packet, and the tag that usually follows it.
-        let step = (len / 8 + 2).min(CACHE_LINE);
-        let input = message.data.input().as_ptr();
-        unroll!(index < LINES, {
-            prefetch(input.wrapping_add(index * step))
-        });
+        message.prefetch();
     }
 }
 
