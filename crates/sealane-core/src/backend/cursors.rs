@@ -83,16 +83,18 @@ impl<'a, B: RawBuffer, const N: usize> Cursors<'a, B, N> {
         assert!(N > 1);
         let (zeros, spare) = (ZEROS.as_ptr(), spare.0.as_mut_ptr().cast());
         let mut cursors = Self::unplaced(usize::MAX);
-        let too_short = start.saturating_add(least);
+        let too_short = start.saturating_add(least).min(isize::MAX as usize);
         for lane in 0..N {
             let (input, output, len) = buffers[lane].raw_parts();
-            let is_busy = len > too_short;
+            // The surplus of an idle lane wraps around to a huge number, so the minimum ignores it.
+            let surplus = len.wrapping_sub(too_short + 1);
+            let is_busy = surplus.cast_signed() >= 0;
             cursors.input[lane] = select_unpredictable(is_busy, input.wrapping_add(start), zeros);
             cursors.output[lane] = select_unpredictable(is_busy, output.wrapping_add(start), spare);
             cursors.is_busy[lane] = usize::from(is_busy).wrapping_neg();
-            cursors.left = cursors.left.min(len | !cursors.is_busy[lane]);
+            cursors.left = cursors.left.min(surplus);
         }
-        cursors.left = cursors.left.wrapping_sub(start).wrapping_sub(1);
+        cursors.left = cursors.left.wrapping_add(least);
         cursors
     }
 
