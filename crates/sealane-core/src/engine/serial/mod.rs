@@ -11,6 +11,7 @@ mod staged;
 mod stream;
 mod walk;
 mod words;
+mod worth;
 
 pub use cipher::{Cipher, TagInput};
 pub use staged::Stages;
@@ -25,6 +26,7 @@ use crate::backend::{Backend, Degree, Isa, Kernel, Lanes, Residue};
 use crate::unroll::unroll;
 use group::run_group;
 use parts::enter_by_parts;
+use worth::{PACKET, batches, is_worth_a_group, needs_long_messages, stays_in_registers};
 
 impl Kernels {
     pub const fn serial<C: Cipher>() -> Self {
@@ -101,8 +103,16 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
     backend: Backend,
     mut queue: Queue<'_, '_, D>,
 ) {
+    /// Sorting so few packets costs more time than the better groups save.
+    const MOST_UNSORTED: usize = 4;
+    let has_long_message = || queue.iter().any(|message| message.weight() >= PACKET);
+    let may_group = if const { batches::<C, I::X2>() && needs_long_messages::<I::X2>() } {
+        has_long_message()
+    } else {
+        batches::<C, I::X2>() || batches::<C, I::X4>()
+    };
     let widest = if batches::<C, I::X4>() { 4 } else { 2 };
-    if (batches::<C, I::X2>() || batches::<C, I::X4>()) && queue.len() > widest {
+    if may_group && queue.len() > widest && (queue.len() > MOST_UNSORTED || has_long_message()) {
         queue.sort(backend);
     }
     let mut residue = Residue::NONE;
@@ -114,7 +124,7 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
             }
         }
         if const { batches::<C, I::X2>() && I::HAS_AES } {
-            if is_worth_a_group::<I::X2, D, 2>(&queue) {
+            if may_group && is_worth_a_group::<I::X2, D, 2>(&queue) {
                 residue.include(isa.enter(Groups::<C, D, I::X2, 2>(&mut queue, PhantomData)));
                 continue;
             }
@@ -164,82 +174,4 @@ fn take_and_prefetch<'q, 'a, I: Isa, D: Direction, const N: usize>(
         None => queue.iter().for_each(Message::prefetch),
     }
     group
-}
-
-/// Whether a message per lane of `V` gains anything.
-///
-/// Four lanes that fill sixteen registers spill. So AEGIS-256 runs in pairs on `vaes256`, which seal
-/// 1.3 times as fast as four lanes on Zen 3 and Zen 5.
-const fn batches<C: Cipher, V: Lanes>() -> bool {
-    let is_cramped = V::Isa::REGISTER_COUNT == 16 && V::LANES > 2;
-    let fills_a_register = V::Isa::HAS_AES && V::LANES >= <V::Isa as Isa>::Register::LANES;
-    C::Degree::LANES == 1
-        && (fills_a_register || !C::SMALL_CODE)
-        && has_room::<C, V>(TEMPORARIES + is_cramped as usize)
-}
-
-/// Whether one message's state spills no more in `V` than it would in a narrower vector.
-const fn stays_in_registers<C: Cipher, V: Lanes>() -> bool {
-    has_room::<C, V>(TEMPORARIES)
-}
-
-/// The registers that a step needs beside the state.
-const TEMPORARIES: usize = 4;
-
-const fn has_room<C: Cipher, V: Lanes>(temporaries: usize) -> bool {
-    V::REGISTERS == 1 || C::State::<V>::LEN * V::REGISTERS + temporaries <= V::Isa::REGISTER_COUNT
-}
-
-/// Whether the next `N` messages can share `V`, and would keep its lanes busy enough to beat narrower groups.
-///
-/// This is not only a matter of speed. A group's tags are right only if all or none of its messages have
-/// data, and all or none have associated data.
-#[inline(always)]
-fn is_worth_a_group<V: Lanes, D: Direction, const N: usize>(queue: &Queue<'_, '_, D>) -> bool {
-    /// Up to this length, the shared set-up and tag pay for any idle lanes of one register.
-    const PACKET: usize = 2048;
-    let Some(group) = queue.0.first_chunk::<N>() else {
-        return false;
-    };
-    // An empty buffer wraps around to a huge number.
-    let (mut data_bits, mut ad_bits, mut any_ad) = (0, 0, 0);
-    for message in group {
-        data_bits |= message.data.len().wrapping_sub(1);
-        ad_bits |= message.ad.len().wrapping_sub(1);
-        any_ad |= message.ad.len();
-    }
-    if V::REGISTERS == 1 && (data_bits | ad_bits < PACKET || data_bits < PACKET && any_ad == 0) {
-        return true;
-    }
-    let all_or_none_have =
-        |len: fn(&Message<'_, D>) -> usize| group.iter().filter(|m| len(m) > 0).count() % N == 0;
-    all_or_none_have(|m| m.data.len())
-        && all_or_none_have(|m| m.ad.len())
-        && are_busy_enough::<V, D>(group)
-}
-
-/// A step in one wide register costs about 1.3 times that in a register of half the width, on Zen 3
-/// and on Zen 5, and a shared set-up saves about as much as 512 bytes cost. A step in several
-/// registers costs nearly as much as in each of them alone.
-#[inline(always)]
-fn are_busy_enough<V: Lanes, D: Direction>(group: &[&mut Message<'_, D>]) -> bool {
-    let (mut busy, mut longest_ad, mut longest_data) = (0u64, 0, 0);
-    for message in group {
-        busy += message.weight() as u64;
-        longest_ad = longest_ad.max(message.ad.len() as u64);
-        longest_data = longest_data.max(message.data.len() as u64);
-    }
-    let lanes = V::LANES as u64;
-    let idle = (longest_ad + longest_data)
-        .wrapping_mul(lanes)
-        .wrapping_sub(busy);
-    if V::REGISTERS == 1 {
-        idle <= busy / 4 + 512 * lanes
-    } else if V::Isa::HAS_AES && V::LANES == V::REGISTERS && V::Isa::REGISTER_COUNT == 16 {
-        // On Zen 5, a pair in one-lane registers seals a fifth faster than two lone messages from 2 KiB
-        // on, and a fifth slower on packets.
-        busy >= 2048 * lanes && idle <= busy / 16
-    } else {
-        idle <= busy / 8 + 32 * lanes
-    }
 }
