@@ -44,9 +44,9 @@ impl<D: Direction> Message<'_, D> {
         prefetch(input);
         // The tag usually follows the data.
         prefetch(input.wrapping_add(len + BLOCK - 1));
-        // After eleven lines the CPU's own prefetcher has noticed the stream. On Zen 5, nine lines cost
-        // mixed packets that are not in the caches a tenth of their speed, and asking for all of a warm
-        // 1500-byte packet cost as much.
+        // After eleven lines the CPU's own prefetcher has noticed the stream. On Zen 5, fetching only
+        // nine lines slows cold mixed packets by a tenth, and fetching every line slows a warm 1500-byte
+        // packet by a tenth.
         for (first_line, end) in [(1, 5), (5, 11)] {
             if len <= first_line * CACHE_LINE {
                 return;

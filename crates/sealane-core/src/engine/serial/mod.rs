@@ -103,7 +103,7 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
     backend: Backend,
     mut queue: Queue<'_, '_, D>,
 ) {
-    /// Sorting so few packets costs more time than the better groups save.
+    /// Up to this many packets, sorting costs more time than the better groups save.
     const MOST_UNSORTED: usize = 4;
     let has_long_message = || queue.iter().any(|message| message.weight() >= PACKET);
     let may_group = if const { batches::<C, I::X2>() && needs_long_messages::<I::X2>() } {

@@ -97,8 +97,8 @@ pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
         // Most associated data is a header of one block, and this is all that it needs.
         last = load_last::<C, V, N>(isa, &buffers, part);
     } else if const { N > 1 && outgrows_registers::<C, V>() } {
-        // Wherever two paths meet, the compiler moves the spilled words from slot to slot. That costs
-        // more than the path below saves on whole chunks: 4% of HiAE's time on mixed packets on Zen 5.
+        // Wherever two paths meet, the compiler moves the spilled words from slot to slot. So this arm
+        // has no shortcut for whole chunks, which would cost HiAE 4% on mixed packets on Zen 5.
         if first_len == 0 {
             if const { P::WRITES } {
                 rarely();

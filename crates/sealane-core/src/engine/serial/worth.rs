@@ -28,8 +28,8 @@ const fn has_room<C: Cipher, V: Lanes>(temporaries: usize) -> bool {
     V::REGISTERS == 1 || C::State::<V>::LEN * V::REGISTERS + temporaries <= V::Isa::REGISTER_COUNT
 }
 
-/// A message under this length counts as a packet. Its set-up and tag take so much of its time that
-/// sharing them pays for any idle lanes of one register.
+/// A message under this length counts as a packet. Set-up and tag take so much of a packet's time
+/// that sharing them pays for any idle lanes of one register.
 pub(super) const PACKET: usize = 2048;
 
 /// Whether packets are better off alone than in `V`. On Zen 5, a pair in sixteen one-lane registers seals

@@ -114,8 +114,9 @@ fn run_many<D: Direction>(backend: Backend, mut queue: Queue<'_, '_, D>) {
 }
 
 /// Messages of like lengths take the same branches, so sorting saves mispredictions: up to a tenth of
-/// the time of mixed packets on Zen 5. In a small batch it costs as much as it saves. Under many keys
-/// it loses up to a fifth, because long messages no longer hide the wait for short ones' tables.
+/// the time of mixed packets on Zen 5. In a small batch, sorting costs as much as it saves. Under many
+/// keys, sorting loses up to a fifth, because long messages no longer hide the wait for the tables of
+/// short ones. Two messages are a sample for the keys, since a wrong guess costs only time.
 #[inline(always)]
 fn is_worth_sorting<D: Direction>(WorkQueue(messages): &Queue<'_, '_, D>) -> bool {
     const MOST_UNSORTED: usize = 8;
