@@ -40,7 +40,7 @@ const REACH: usize = 256;
 const ZEROS: &[u8; REACH] = &[0; REACH];
 
 /// Where idle lanes write. It lies in a kernel's frame, and is wiped with that.
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub struct Spare(MaybeUninit<[u8; REACH]>);
 
 impl Spare {
@@ -81,21 +81,72 @@ impl<'a, B: RawBuffer, const N: usize> Cursors<'a, B, N> {
         spare: &'a mut Spare,
     ) -> Self {
         assert!(N > 1);
-        let (zeros, spare) = (ZEROS.as_ptr(), spare.0.as_mut_ptr().cast());
-        let mut cursors = Self::unplaced(usize::MAX);
+        let (mut cursors, spare) = (Self::unplaced(usize::MAX), ptr::from_mut(spare));
         let too_short = start.saturating_add(least).min(isize::MAX as usize);
         for lane in 0..N {
             let (input, output, len) = buffers[lane].raw_parts();
             // The surplus of an idle lane wraps around to a huge number, so the minimum ignores it.
             let surplus = len.wrapping_sub(too_short + 1);
             let is_busy = surplus.cast_signed() >= 0;
-            cursors.input[lane] = select_unpredictable(is_busy, input.wrapping_add(start), zeros);
-            cursors.output[lane] = select_unpredictable(is_busy, output.wrapping_add(start), spare);
-            cursors.is_busy[lane] = usize::from(is_busy).wrapping_neg();
+            cursors.place(lane, is_busy, (input, output), start, spare);
             cursors.left = cursors.left.min(surplus);
         }
         cursors.left = cursors.left.wrapping_add(least);
         cursors
+    }
+
+    /// Cursors over the `size` bytes at `start`. A lane is idle unless its buffer goes on past them.
+    #[inline(always)]
+    pub fn over_piece(
+        buffers: &'a mut [&mut B; N],
+        start: usize,
+        size: usize,
+        spare: &'a mut Spare,
+    ) -> Self {
+        assert!(N > 1);
+        let (mut cursors, spare) = (Self::unplaced(size), ptr::from_mut(spare));
+        let end = start.strict_add(size);
+        for lane in 0..N {
+            let (input, output, len) = buffers[lane].raw_parts();
+            cursors.place(lane, len > end, (input, output), start, spare);
+        }
+        cursors
+    }
+
+    /// Divides each buffer, from `start` to one byte before its end, into powers of two with the largest
+    /// first, and gives cursors over the piece of `size` bytes. A lane that has no such piece is idle.
+    #[inline(always)]
+    pub fn over_power_of_two(
+        buffers: &'a mut [&mut B; N],
+        start: usize,
+        size: usize,
+        spare: &'a mut Spare,
+    ) -> Self {
+        assert!(N > 1 && size.is_power_of_two());
+        let (mut cursors, spare) = (Self::unplaced(size), ptr::from_mut(spare));
+        let next = start.strict_add(1);
+        for lane in 0..N {
+            let (input, output, len) = buffers[lane].raw_parts();
+            let rest = len.saturating_sub(next);
+            let after_larger = start + (rest & !(size | (size - 1)));
+            cursors.place(lane, rest & size != 0, (input, output), after_larger, spare);
+        }
+        cursors
+    }
+
+    /// Points a busy lane at `start` in its buffer, and an idle one at the zeros and the spare buffer.
+    #[inline(always)]
+    fn place(
+        &mut self,
+        lane: usize,
+        is_busy: bool,
+        (input, output): (*const u8, *mut u8),
+        start: usize,
+        spare: *mut Spare,
+    ) {
+        self.input[lane] = select_unpredictable(is_busy, input.wrapping_add(start), ZEROS.as_ptr());
+        self.output[lane] = select_unpredictable(is_busy, output.wrapping_add(start), spare.cast());
+        self.is_busy[lane] = usize::from(is_busy).wrapping_neg();
     }
 
     /// A bit for each lane that is not idle.

@@ -4,7 +4,8 @@
 //! [`LastBlocks`]. On Zen 5 those are as fast as the masks of AVX-512.
 
 use super::parts::parts;
-use super::walk::{Absorb, Pass, chunk_bytes, step};
+use super::pass::{Absorb, Pass};
+use super::steps::{chunk_bytes, step};
 use super::{Cipher, Words};
 use crate::aes::ends::LastBlocks;
 use crate::backend::{BLOCK, Degree, Lanes, MAX_LANES, Single};

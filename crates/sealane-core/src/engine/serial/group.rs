@@ -1,7 +1,8 @@
 //! A group of messages from set-up to tag, with the state in registers throughout.
 
 use super::parts::{lane_labels, parts};
-use super::walk::{Absorb, Idling, walk};
+use super::pass::Absorb;
+use super::walk::{Idling, walk};
 use super::{Cipher, TagInput, Words};
 use crate::backend::{BLOCK, Lanes, MAX_LANES, OneLane, Single};
 use crate::engine::{Direction, Keyed, Message};

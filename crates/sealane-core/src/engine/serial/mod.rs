@@ -6,8 +6,11 @@ mod cipher;
 mod ends;
 mod group;
 mod parts;
+mod pass;
+mod pieces;
 mod saved;
 mod staged;
+mod steps;
 mod stream;
 mod walk;
 mod words;
@@ -26,7 +29,7 @@ use crate::backend::{Backend, Degree, Isa, Kernel, Lanes, Residue};
 use crate::unroll::unroll;
 use group::run_group;
 use parts::enter_by_parts;
-use worth::{PACKET, batches, is_worth_a_group, needs_long_messages, stays_in_registers};
+use worth::{PACKET, batches, is_worth_a_group, needs_long_messages, suits_registers};
 
 impl Kernels {
     pub const fn serial<C: Cipher>() -> Self {
@@ -80,7 +83,7 @@ fn enter_alone<C: Cipher, D: Direction, I: Isa>(isa: I, message: &mut Message<'_
 
 /// Whether some whole messages with data run in stages.
 const fn needs_stages<C: Cipher, I: Isa>() -> bool {
-    !I::HAS_AES || C::HAS_LONG_STEPS || !stays_in_registers::<C, Word<C, I>>()
+    !I::HAS_AES || C::HAS_LONG_STEPS || !suits_registers::<C, Word<C, I>>()
 }
 
 /// A cipher that runs in parts goes through the message once for each. Past this length the message

@@ -1,7 +1,7 @@
 //! Wide ciphers on narrow registers. Their lanes are independent, so a state that would spill runs
 //! a part of its lanes at a time.
 
-use super::{IsaFor, Word, stays_in_registers};
+use super::{IsaFor, Word, suits_registers};
 use crate::backend::{BLOCK, Degree, Isa, Lanes, MAX_LANES, Residue};
 use crate::engine::Cipher;
 use crate::engine::any_width::{AnyWidth, enter};
@@ -10,9 +10,9 @@ use crate::engine::any_width::{AnyWidth, enter};
 #[inline(always)]
 pub(super) fn enter_by_parts<C: Cipher, I: Isa>(isa: I, work: impl AnyWidth) -> Residue {
     let isa = C::Degree::isa(isa);
-    if const { stays_in_registers::<C, Word<C, I>>() } {
+    if const { suits_registers::<C, Word<C, I>>() } {
         enter::<Word<C, I>>(isa, work)
-    } else if const { stays_in_registers::<C, <IsaFor<C, I> as Isa>::X2>() } {
+    } else if const { suits_registers::<C, <IsaFor<C, I> as Isa>::X2>() } {
         enter::<<IsaFor<C, I> as Isa>::X2>(isa, work)
     } else {
         enter::<<IsaFor<C, I> as Isa>::X1>(isa, work)

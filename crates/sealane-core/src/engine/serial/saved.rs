@@ -3,7 +3,9 @@
 use core::marker::PhantomData;
 
 use super::parts::{parts, run_by_parts};
-use super::walk::{Idling, Pass, chunk_bytes, walk};
+use super::pass::Pass;
+use super::steps::chunk_bytes;
+use super::walk::{Idling, walk};
 use crate::backend::{BLOCK, Isa, Lanes, MAX_LANES};
 use crate::engine::any_width::AnyWidth;
 use crate::engine::buffer::Buffer;

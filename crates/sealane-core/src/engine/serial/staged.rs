@@ -8,8 +8,8 @@ use core::marker::PhantomData;
 
 use super::group::{finish, load_words, start, tag_input};
 use super::parts::{parts, run_by_parts};
+use super::pass::Absorb;
 use super::saved::{STATE_BYTES, Saved, advance, restore, save};
-use super::walk::Absorb;
 use super::{Word, needs_stages};
 use crate::backend::{BLOCK, Backend, Degree, InOut, Isa, Kernel, Lanes, Single, dispatch};
 use crate::engine::any_width::{AnyWidth, enter};

@@ -16,49 +16,21 @@
 //! lane 0   ########    #####       #
 //! lane 1   ########    idle        #
 //! ```
+//!
+//! Where four messages end close together, [`pieces`](super::pieces) replace the later stretches.
 
 use core::mem::MaybeUninit;
 
 use super::ends::{load_last, step_last};
 use super::parts::parts;
+use super::pass::Pass;
+use super::pieces::{MOST_IN_PIECES, run_in_pieces};
+use super::steps::{chunk_bytes, moves_squares, stretch};
+use super::worth::always_spills;
 use super::{Cipher, Words};
-use crate::backend::{BLOCK, Cursors, Degree, InOut, Isa, Lanes, MAX_LANES, Spare};
+use crate::backend::{BLOCK, Cursors, Lanes, Spare};
 use crate::engine::buffer::Buffer;
-use crate::engine::{Direction, rarely};
-use crate::unroll::{shared, unroll};
-
-/// What is done with the bytes: they are absorbed, encrypted or decrypted.
-pub(super) trait Pass {
-    type Buffer<'a>: Buffer;
-    const WRITES: bool;
-    const DECRYPTS: bool;
-
-    fn reborrow<'b>(buffer: &'b mut Self::Buffer<'_>) -> Self::Buffer<'b>;
-}
-
-pub(super) struct Absorb;
-
-impl Pass for Absorb {
-    type Buffer<'a> = &'a [u8];
-    const WRITES: bool = false;
-    const DECRYPTS: bool = false;
-
-    #[inline(always)]
-    fn reborrow<'b>(buffer: &'b mut &[u8]) -> &'b [u8] {
-        buffer
-    }
-}
-
-impl<D: Direction> Pass for D {
-    type Buffer<'a> = InOut<'a>;
-    const WRITES: bool = true;
-    const DECRYPTS: bool = <D as Direction>::DECRYPTS;
-
-    #[inline(always)]
-    fn reborrow<'b>(buffer: &'b mut InOut<'_>) -> InOut<'b> {
-        buffer.reborrow()
-    }
-}
+use crate::engine::rarely;
 
 /// The memory that idle lanes need. A kernel's walks share it, since all of its frame gets wiped.
 pub(super) struct Idling<S> {
@@ -96,7 +68,7 @@ pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     if !P::WRITES && (buffers.iter()).all(|header| (1..=BLOCK).contains(&header.len())) {
         // Most associated data is a header of one block, and this is all that it needs.
         last = load_last::<C, V, N>(isa, &buffers, part);
-    } else if const { N > 1 && outgrows_registers::<C, V>() } {
+    } else if const { N > 1 && always_spills::<C, V>() } {
         // Wherever two paths meet, the compiler moves the spilled words from slot to slot. So this arm
         // has no shortcut for whole chunks, which would cost HiAE 4% on mixed packets on Zen 5.
         if first_len == 0 {
@@ -124,11 +96,6 @@ pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     step_last::<C, P, V, N>(state, last, &mut buffers, part);
 }
 
-/// Whether the state leaves no register free, so that some of its words are always on the stack.
-const fn outgrows_registers<C: Cipher, V: Lanes>() -> bool {
-    V::Isa::HAS_AES && C::State::<V>::LEN >= V::Isa::REGISTER_COUNT
-}
-
 /// Runs the whole chunks of every buffer, except for each one's last if it `leaves_last`.
 ///
 /// It returns whether chunks are left. That equals `leaves_last`, but if the caller tested the flag
@@ -149,7 +116,7 @@ fn stretches<C: Cipher, P: Pass, V: Lanes, const N: usize>(
         done += cursors.left() / chunk * chunk;
         stretch::<C, P, V, N>(isa, state, &mut cursors, part);
         if let Some(parked) = parked {
-            unpark(cursors.busy_lanes(), state, parked);
+            state.keep_lanes(cursors.busy_lanes(), parked);
             if N == 2 {
                 return true;
             }
@@ -157,6 +124,10 @@ fn stretches<C: Cipher, P: Pass, V: Lanes, const N: usize>(
         let longest = (buffers.iter()).fold(0, |most, other| other.len().max(most));
         if N == 1 || longest <= done + chunk {
             return longest > done;
+        }
+        if const { moves_squares::<C, V, N>() } && longest - done <= MOST_IN_PIECES {
+            run_in_pieces::<C, P, V, N>(isa, state, buffers, done..longest, spare);
+            return true;
         }
         parked = Some(park(state, room));
         cursors = Cursors::over_longer(buffers, done, chunk, spare);
@@ -168,170 +139,4 @@ fn stretches<C: Cipher, P: Pass, V: Lanes, const N: usize>(
 fn park<'r, S: Copy>(state: &S, room: &'r mut MaybeUninit<S>) -> &'r S {
     // Without the barrier the copy would stay in registers, and crowd the state out of them.
     core::hint::black_box(room.write(*state))
-}
-
-/// Gives the idle lanes their parked state back.
-#[cfg_attr(optimized, inline(always))]
-fn unpark<V: Lanes, S: Words<V>>(busy: u8, state: &mut S, parked: &S) {
-    for word in 0..S::LEN {
-        state.set(word, state.get(word).select(busy, parked.get(word)));
-    }
-}
-
-/// The bytes that one step takes from each message.
-pub(super) const fn chunk_bytes<C: Cipher, V: Lanes, const N: usize>() -> usize {
-    C::RATE * parts::<C, V>() * V::BYTES / N
-}
-
-/// The steps in one turn of the main loop.
-const fn turn_steps<C: Cipher, V: Lanes>() -> usize {
-    // Unrolled, a wide state in sixteen registers has its steps mixed until it spills.
-    let is_crowded = C::Degree::LANES > 1 && V::REGISTERS > 1 && V::Isa::REGISTER_COUNT == 16;
-    if V::Isa::HAS_AES && !is_crowded {
-        C::UNROLL
-    } else {
-        1
-    }
-}
-
-/// Runs all the whole chunks that the cursors have: in unrolled turns, and then one by one.
-#[cfg_attr(optimized, inline(always))]
-fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
-    isa: V::Isa,
-    state: &mut C::State<V>,
-    cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
-    part: usize,
-) {
-    let (chunk, steps) = (chunk_bytes::<C, V, N>(), turn_steps::<C, V>());
-    while cursors.left() >= steps * chunk {
-        if const { moves_squares::<C, V, N>() } {
-            unroll!(square < C::UNROLL * C::RATE / N, {
-                step_square::<C, P, V, N>(isa, state, cursors, square);
-            });
-        } else {
-            unroll!(position < turn_steps::<C, V>(), {
-                step_at::<C, P, V, N>(isa, state, cursors, position, part);
-            });
-        }
-        cursors.advance(steps * chunk);
-    }
-    if const { moves_squares::<C, V, N>() && C::UNROLL * C::RATE > N } {
-        while cursors.left() >= V::BYTES {
-            step_square::<C, P, V, N>(isa, state, cursors, 0);
-            cursors.advance(V::BYTES);
-        }
-    }
-    if const { V::REGISTERS == 1 && (P::WRITES || !C::SMALL_CODE) } {
-        // Leaving an unrolled run early moves the state once, where a loop moves it at every step.
-        unroll!(position < most_steps_left::<C, V, N>(), {
-            if cursors.left() < (position + 1) * chunk {
-                return rarely();
-            }
-            step_at::<C, P, V, N>(isa, state, cursors, position, part);
-        });
-    } else if const { turn_steps::<C, V>() > 1 } {
-        while cursors.left() >= chunk {
-            step_at::<C, P, V, N>(isa, state, cursors, 0, part);
-            cursors.advance(chunk);
-        }
-    }
-}
-
-/// The most steps that the loops over turns and squares can leave.
-const fn most_steps_left<C: Cipher, V: Lanes, const N: usize>() -> usize {
-    if moves_squares::<C, V, N>() {
-        N / C::RATE - 1
-    } else {
-        turn_steps::<C, V>() - 1
-    }
-}
-
-/// Runs the chunk that lies `position` chunks past the cursors.
-#[cfg_attr(optimized, inline(always))]
-fn step_at<C: Cipher, P: Pass, V: Lanes, const N: usize>(
-    isa: V::Isa,
-    state: &mut C::State<V>,
-    cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
-    position: usize,
-    part: usize,
-) {
-    let size = V::BYTES / N;
-    let start_of = |word| ((position * C::RATE + word) * parts::<C, V>() + part) * size;
-    let mut input = C::Chunk::filled(V::zero(isa));
-    for word in 0..C::RATE {
-        let mut sources = [&[][..]; N];
-        for lane in 0..N {
-            sources[lane] = cursors.input(lane, start_of(word)..start_of(word) + size);
-        }
-        input.set(
-            word,
-            if N == 1 {
-                V::load(isa, sources[0])
-            } else {
-                V::gather(isa, &sources)
-            },
-        );
-    }
-    let output = step::<C, P, V>(state, input);
-    if const { P::WRITES && N == 1 } {
-        for word in 0..C::RATE {
-            cursors.store(0, start_of(word), output.get(word));
-        }
-    } else if const { P::WRITES } {
-        unroll!(lane < N, {
-            for word in 0..C::RATE {
-                cursors.store(lane, start_of(word), output.get(word).lane(lane));
-            }
-        });
-    }
-}
-
-/// Whether the main loop moves `N` blocks of each message at once, and transposes them.
-const fn moves_squares<C: Cipher, V: Lanes, const N: usize>() -> bool {
-    let fits = N.is_multiple_of(C::RATE) && (turn_steps::<C, V>() * C::RATE).is_multiple_of(N);
-    // The second lane of a pair goes straight from and to memory, for less than a shuffle costs.
-    N > 2 && V::TRANSPOSES && fits
-}
-
-/// Runs the `N` blocks of each message that lie `square` times as many past the cursors.
-#[cfg_attr(optimized, inline(always))]
-fn step_square<C: Cipher, P: Pass, V: Lanes, const N: usize>(
-    isa: V::Isa,
-    state: &mut C::State<V>,
-    cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
-    square: usize,
-) {
-    let (start, mut rows) = (square * N * BLOCK, [V::zero(isa); MAX_LANES]);
-    unroll!(lane < N, {
-        rows[lane] = V::load(isa, cursors.input(lane, start..start + V::BYTES));
-    });
-    let mut words = V::transpose(rows);
-    for position in 0..N / C::RATE {
-        let words = &mut words[position * C::RATE..];
-        let output = step::<C, P, V>(state, Words::from_slice(words));
-        for word in 0..C::RATE {
-            words[word] = output.get(word);
-        }
-    }
-    if const { P::WRITES } {
-        let rows = V::transpose(words);
-        unroll!(lane < N, { cursors.store(lane, start, rows[lane]) });
-    }
-}
-
-#[cfg_attr(optimized, inline(always))]
-pub(super) fn step<C: Cipher, P: Pass, V: Lanes>(
-    state: &mut C::State<V>,
-    input: C::Chunk<V>,
-) -> C::Chunk<V> {
-    shared!(V::Isa, {
-        if const { P::DECRYPTS } {
-            C::decrypt(state, input)
-        } else if const { P::WRITES } {
-            C::encrypt(state, input)
-        } else {
-            C::absorb(state, input);
-            input
-        }
-    })
 }

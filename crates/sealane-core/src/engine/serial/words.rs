@@ -27,6 +27,14 @@ pub trait Words<V: Lanes>: Copy {
         self
     }
 
+    /// Keeps the lanes whose bits are set in `lanes`, and takes the rest from `other`.
+    #[cfg_attr(optimized, inline(always))]
+    fn keep_lanes(&mut self, lanes: u8, other: &Self) {
+        for index in 0..Self::LEN {
+            self.set(index, self.get(index).select(lanes, other.get(index)));
+        }
+    }
+
     /// The XOR of all words.
     #[cfg_attr(optimized, inline(always))]
     fn sum(self) -> V {

@@ -17,8 +17,13 @@ pub(super) const fn batches<C: Cipher, V: Lanes>() -> bool {
 }
 
 /// Whether one message's state spills no more in `V` than it would in a narrower vector.
-pub(super) const fn stays_in_registers<C: Cipher, V: Lanes>() -> bool {
+pub(super) const fn suits_registers<C: Cipher, V: Lanes>() -> bool {
     has_room::<C, V>(TEMPORARIES)
+}
+
+/// Whether the state leaves no register free in any vector, so that some of its words are on the stack.
+pub(super) const fn always_spills<C: Cipher, V: Lanes>() -> bool {
+    V::Isa::HAS_AES && C::State::<V>::LEN >= V::Isa::REGISTER_COUNT
 }
 
 /// The registers that a step needs beside the state.

@@ -1,0 +1,166 @@
+//! The steps of a cipher over whole chunks, with the loads and stores that go with them.
+
+use super::parts::parts;
+use super::pass::Pass;
+use super::{Cipher, Words};
+use crate::backend::{BLOCK, Cursors, Degree, Isa, Lanes, MAX_LANES};
+use crate::engine::rarely;
+use crate::unroll::{shared, unroll};
+
+/// The bytes that one step takes from each message.
+pub(super) const fn chunk_bytes<C: Cipher, V: Lanes, const N: usize>() -> usize {
+    C::RATE * parts::<C, V>() * V::BYTES / N
+}
+
+/// The steps in one turn of the main loop.
+const fn turn_steps<C: Cipher, V: Lanes>() -> usize {
+    // Unrolled, a wide state in sixteen registers has its steps mixed until it spills.
+    let is_crowded = C::Degree::LANES > 1 && V::REGISTERS > 1 && V::Isa::REGISTER_COUNT == 16;
+    if V::Isa::HAS_AES && !is_crowded {
+        C::UNROLL
+    } else {
+        1
+    }
+}
+
+/// Runs all the whole chunks that the cursors have: in unrolled turns, and then one by one.
+#[cfg_attr(optimized, inline(always))]
+pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
+    isa: V::Isa,
+    state: &mut C::State<V>,
+    cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
+    part: usize,
+) {
+    let (chunk, steps) = (chunk_bytes::<C, V, N>(), turn_steps::<C, V>());
+    while cursors.left() >= steps * chunk {
+        if const { moves_squares::<C, V, N>() } {
+            unroll!(square < C::UNROLL * C::RATE / N, {
+                step_square::<C, P, V, N>(isa, state, cursors, square);
+            });
+        } else {
+            unroll!(position < turn_steps::<C, V>(), {
+                step_at::<C, P, V, N>(isa, state, cursors, position, part);
+            });
+        }
+        cursors.advance(steps * chunk);
+    }
+    if const { moves_squares::<C, V, N>() && C::UNROLL * C::RATE > N } {
+        while cursors.left() >= V::BYTES {
+            step_square::<C, P, V, N>(isa, state, cursors, 0);
+            cursors.advance(V::BYTES);
+        }
+    }
+    if const { V::REGISTERS == 1 && (P::WRITES || !C::SMALL_CODE) } {
+        // Leaving an unrolled run early moves the state once, where a loop moves it at every step.
+        unroll!(position < most_steps_left::<C, V, N>(), {
+            if cursors.left() < (position + 1) * chunk {
+                return rarely();
+            }
+            step_at::<C, P, V, N>(isa, state, cursors, position, part);
+        });
+    } else if const { turn_steps::<C, V>() > 1 } {
+        while cursors.left() >= chunk {
+            step_at::<C, P, V, N>(isa, state, cursors, 0, part);
+            cursors.advance(chunk);
+        }
+    }
+}
+
+/// The most steps that the loops over turns and squares can leave.
+const fn most_steps_left<C: Cipher, V: Lanes, const N: usize>() -> usize {
+    if moves_squares::<C, V, N>() {
+        N / C::RATE - 1
+    } else {
+        turn_steps::<C, V>() - 1
+    }
+}
+
+/// Runs the chunk that lies `position` chunks past the cursors.
+#[cfg_attr(optimized, inline(always))]
+pub(super) fn step_at<C: Cipher, P: Pass, V: Lanes, const N: usize>(
+    isa: V::Isa,
+    state: &mut C::State<V>,
+    cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
+    position: usize,
+    part: usize,
+) {
+    let size = V::BYTES / N;
+    let start_of = |word| ((position * C::RATE + word) * parts::<C, V>() + part) * size;
+    let mut input = C::Chunk::filled(V::zero(isa));
+    for word in 0..C::RATE {
+        let mut sources = [&[][..]; N];
+        for lane in 0..N {
+            sources[lane] = cursors.input(lane, start_of(word)..start_of(word) + size);
+        }
+        input.set(
+            word,
+            if N == 1 {
+                V::load(isa, sources[0])
+            } else {
+                V::gather(isa, &sources)
+            },
+        );
+    }
+    let output = step::<C, P, V>(state, input);
+    if const { P::WRITES && N == 1 } {
+        for word in 0..C::RATE {
+            cursors.store(0, start_of(word), output.get(word));
+        }
+    } else if const { P::WRITES } {
+        unroll!(lane < N, {
+            for word in 0..C::RATE {
+                cursors.store(lane, start_of(word), output.get(word).lane(lane));
+            }
+        });
+    }
+}
+
+/// Whether the main loop moves `N` blocks of each message at once, and transposes them.
+pub(super) const fn moves_squares<C: Cipher, V: Lanes, const N: usize>() -> bool {
+    let fits = N.is_multiple_of(C::RATE) && (turn_steps::<C, V>() * C::RATE).is_multiple_of(N);
+    // The second lane of a pair goes straight from and to memory, for less than a shuffle costs.
+    N > 2 && V::TRANSPOSES && fits
+}
+
+/// Runs the `N` blocks of each message that lie `square` times as many past the cursors.
+#[cfg_attr(optimized, inline(always))]
+pub(super) fn step_square<C: Cipher, P: Pass, V: Lanes, const N: usize>(
+    isa: V::Isa,
+    state: &mut C::State<V>,
+    cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
+    square: usize,
+) {
+    let (start, mut rows) = (square * N * BLOCK, [V::zero(isa); MAX_LANES]);
+    unroll!(lane < N, {
+        rows[lane] = V::load(isa, cursors.input(lane, start..start + V::BYTES));
+    });
+    let mut words = V::transpose(rows);
+    for position in 0..N / C::RATE {
+        let words = &mut words[position * C::RATE..];
+        let output = step::<C, P, V>(state, Words::from_slice(words));
+        for word in 0..C::RATE {
+            words[word] = output.get(word);
+        }
+    }
+    if const { P::WRITES } {
+        let rows = V::transpose(words);
+        unroll!(lane < N, { cursors.store(lane, start, rows[lane]) });
+    }
+}
+
+#[cfg_attr(optimized, inline(always))]
+pub(super) fn step<C: Cipher, P: Pass, V: Lanes>(
+    state: &mut C::State<V>,
+    input: C::Chunk<V>,
+) -> C::Chunk<V> {
+    shared!(V::Isa, {
+        if const { P::DECRYPTS } {
+            C::decrypt(state, input)
+        } else if const { P::WRITES } {
+            C::encrypt(state, input)
+        } else {
+            C::absorb(state, input);
+            input
+        }
+    })
+}
