@@ -10,14 +10,15 @@ use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::{ptr, slice};
 
-use super::Lanes;
+use super::{ByLane, Lanes};
 
 /// A buffer that can be read, and perhaps written, through pointers.
 ///
 /// # Safety
 ///
 /// For as long as the borrow lasts, the first pointer must be valid for reading that many bytes. If
-/// `IS_WRITTEN`, the second must be valid for writing as many, and may equal the first.
+/// `IS_WRITTEN`, the second must be valid for writing as many, and may equal the first. A second
+/// call must leave the first call's pointers valid, since two lanes may have the same buffer.
 pub unsafe trait RawBuffer {
     const IS_WRITTEN: bool;
 
@@ -60,7 +61,7 @@ pub struct Cursors<'a, B, const N: usize> {
 impl<'a, B: RawBuffer, const N: usize> Cursors<'a, B, N> {
     /// Cursors over the first bytes of every buffer, as far as `held_back` before the end of the shortest.
     #[inline(always)]
-    pub fn over_all(buffers: &'a mut [&mut B; N], held_back: usize) -> Self {
+    pub fn over_all(buffers: &'a mut ByLane<'_, B, N>, held_back: usize) -> Self {
         let mut cursors = Self::unplaced(usize::MAX);
         for lane in 0..N {
             let len;
@@ -75,7 +76,7 @@ impl<'a, B: RawBuffer, const N: usize> Cursors<'a, B, N> {
     /// before the end of the shortest of them. The other lanes are idle.
     #[inline(always)]
     pub fn over_longer(
-        buffers: &'a mut [&mut B; N],
+        buffers: &'a mut ByLane<'_, B, N>,
         start: usize,
         least: usize,
         spare: &'a mut Spare,
@@ -98,7 +99,7 @@ impl<'a, B: RawBuffer, const N: usize> Cursors<'a, B, N> {
     /// Cursors over the `size` bytes at `start`. A lane is idle unless its buffer goes on past them.
     #[inline(always)]
     pub fn over_piece(
-        buffers: &'a mut [&mut B; N],
+        buffers: &'a mut ByLane<'_, B, N>,
         start: usize,
         size: usize,
         spare: &'a mut Spare,
@@ -117,7 +118,7 @@ impl<'a, B: RawBuffer, const N: usize> Cursors<'a, B, N> {
     /// first, and gives cursors over the piece of `size` bytes. A lane that has no such piece is idle.
     #[inline(always)]
     pub fn over_power_of_two(
-        buffers: &'a mut [&mut B; N],
+        buffers: &'a mut ByLane<'_, B, N>,
         start: usize,
         size: usize,
         spare: &'a mut Spare,

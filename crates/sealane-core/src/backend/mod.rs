@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod by_lane;
 mod cursors;
 mod in_out;
 mod isa;
@@ -38,6 +39,7 @@ pub mod native;
 #[path = "other.rs"]
 pub mod native;
 
+pub use by_lane::ByLane;
 pub use cursors::{Cursors, RawBuffer, Spare};
 pub use in_out::InOut;
 pub use isa::{Degree, Isa, Kernel, Residue, X1, X2, X4};

@@ -1,7 +1,7 @@
 //! Work that may share vectors, on its way to a driver.
 
 use super::{Direction, Message};
-use crate::backend::{BLOCK, Backend, sort_by_weight};
+use crate::backend::{BLOCK, Backend, ByLane, sort_by_weight};
 
 /// What takes a lane: a message to seal, to open or to hash.
 pub trait Work {
@@ -57,6 +57,15 @@ impl<'q, W: Work> WorkQueue<'q, W> {
         self.0 = rest;
         let mut front = front.iter_mut();
         core::array::from_fn(|_| &mut **front.next().expect("it has N items"))
+    }
+
+    /// Removes an item for each of `N` lanes. If the last lane `may_repeat`, one item fewer will do.
+    #[inline(always)]
+    pub fn take_group<const N: usize>(&mut self, may_repeat: bool) -> ByLane<'q, W, N> {
+        if may_repeat && self.len() == N - 1 {
+            return ByLane::repeating(core::mem::take(&mut self.0));
+        }
+        ByLane::new(self.take())
     }
 
     /// Puts the heaviest first, so that neighbours have like lengths.

@@ -57,6 +57,12 @@ pub fn ragged(t: &mut Fixture) {
     }
 }
 
+pub fn small_groups(t: &mut Fixture) {
+    for cases in t.small_groups(200) {
+        check_both_ways(t, &cases);
+    }
+}
+
 pub fn equal_lengths(t: &mut Fixture) {
     for group in &t.corpus.uniform {
         for count in [1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 32, FULL_BATCH] {
@@ -110,11 +116,12 @@ pub fn huge_among_tiny(t: &mut Fixture) {
 
 pub fn bad_tag_at_each_position(t: &mut Fixture) {
     let ragged = [1, 2, 3, 4, 5, 8, FULL_BATCH].map(|count| t.ragged(count));
+    let small = t.small_groups(8);
     // The first two groups are empty messages, without and with AD.
     let uniform = t.corpus.uniform[..4]
         .iter()
         .map(|group| Vec::from_iter(&group[..17]));
-    for cases in ragged.into_iter().chain(uniform) {
+    for cases in ragged.into_iter().chain(small).chain(uniform) {
         let all = Vec::from_iter(0..cases.len());
         for forged in all.chunks(1).chain([&all[..]]) {
             check(

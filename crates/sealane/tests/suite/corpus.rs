@@ -178,6 +178,23 @@ impl Fixture {
         self.corpus.model.solve(case)
     }
 
+    /// Bursts of three and four, which are too short to be sorted, so any lane may end first. They differ
+    /// mostly in their messages or mostly in their AD.
+    pub fn small_groups(&mut self, count: usize) -> Vec<Vec<&'static Case>> {
+        let halves = self
+            .corpus
+            .sweep
+            .chunks(self.corpus.sweep.len().div_ceil(2));
+        let group = |(half, size): (&'static [Case], usize)| {
+            // Only messages with one size of tag share lanes.
+            let tag_size = self.rng.choice(half).unwrap().tag.len();
+            let picks = std::iter::repeat_with(|| self.rng.choice(half).unwrap());
+            Vec::from_iter(picks.filter(|case| case.tag.len() == tag_size).take(size))
+        };
+        let shapes = halves.flat_map(|half| [(half, 3), (half, 4)]);
+        shapes.cycle().take(count).map(group).collect()
+    }
+
     pub fn ragged(&mut self, count: usize) -> Vec<&'static Case> {
         (0..count)
             .map(|_| self.rng.choice(&self.corpus.ragged).unwrap())

@@ -133,6 +133,7 @@ fn tests_for(subject: Subject) -> impl Iterator<Item = &'static Test> {
                 batch::known_answers,
                 batch::every_length,
                 batch::ragged,
+                batch::small_groups,
                 batch::equal_lengths,
                 batch::one_key,
                 batch::one_key_and_a_stranger,

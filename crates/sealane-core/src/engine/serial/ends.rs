@@ -8,7 +8,7 @@ use super::pass::{Absorb, Pass};
 use super::steps::{chunk_bytes, step};
 use super::{Cipher, Words};
 use crate::aes::ends::LastBlocks;
-use crate::backend::{BLOCK, Degree, Lanes, MAX_LANES, Single};
+use crate::backend::{BLOCK, ByLane, Degree, Lanes, MAX_LANES, Single};
 use crate::engine::buffer::{Buffer, mask_from};
 use crate::unroll::{shared, unroll};
 
@@ -41,7 +41,7 @@ fn wide_word_start<C: Cipher, V: Lanes>(len: usize, word: usize, part: usize) ->
 #[cfg_attr(optimized, inline(always))]
 pub(super) fn load_last<C: Cipher, V: Lanes, const N: usize>(
     isa: V::Isa,
-    buffers: &[&mut impl Buffer; N],
+    buffers: &ByLane<'_, impl Buffer, N>,
     part: usize,
 ) -> C::Chunk<V> {
     shared!(V::Isa, {
@@ -73,7 +73,7 @@ pub(super) fn load_last<C: Cipher, V: Lanes, const N: usize>(
 pub(super) fn step_last<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     state: &mut C::State<V>,
     input: C::Chunk<V>,
-    buffers: &mut [&mut P::Buffer<'_>; N],
+    buffers: &mut ByLane<'_, P::Buffer<'_>, N>,
     part: usize,
 ) {
     let isa = input.get(0).isa();
@@ -113,7 +113,7 @@ pub(super) fn step_last<C: Cipher, P: Pass, V: Lanes, const N: usize>(
 #[cfg_attr(optimized, inline(always))]
 fn store_last<C: Cipher, V: Lanes, const N: usize>(
     chunk: C::Chunk<V>,
-    buffers: &mut [&mut impl Buffer; N],
+    buffers: &mut ByLane<'_, impl Buffer, N>,
     part: usize,
 ) {
     shared!(V::Isa, {

@@ -4,7 +4,7 @@ use super::parts::{lane_labels, parts};
 use super::pass::Absorb;
 use super::walk::{Idling, walk};
 use super::{Cipher, TagInput, Words};
-use crate::backend::{BLOCK, Lanes, MAX_LANES, OneLane, Single};
+use crate::backend::{BLOCK, ByLane, Lanes, MAX_LANES, OneLane, Single};
 use crate::engine::{Direction, Keyed, Message};
 use crate::unroll::{shared, unroll};
 
@@ -13,31 +13,31 @@ use crate::unroll::{shared, unroll};
 #[cfg_attr(optimized, inline(always))]
 pub(super) fn run_group<C: Cipher, D: Direction, V: Lanes, const N: usize>(
     isa: V::Isa,
-    mut messages: [&mut Message<'_, D>; N],
+    mut messages: ByLane<'_, Message<'_, D>, N>,
 ) {
     let (mut tag, mut idling) = ([V::zero(isa); 2], Idling::UNUSED);
     for part in 0..parts::<C, V>() {
-        let key = load_keys::<C, V, N>(isa, &mut messages);
-        let nonce = load_words::<V, N>(isa, each(&mut messages, |m| m.nonce), C::NONCE_BYTES);
+        let key = load_keys::<C, V, N>(isa, &messages);
+        let nonce = load_words::<V, N>(isa, messages.each(|m| m.nonce), C::NONCE_BYTES);
         let mut state = start::<C, V>(key, nonce, part);
-        let ad = each(&mut messages, |m| &mut m.ad);
+        let ad = messages.field(|m| &mut m.ad);
         walk::<C, Absorb, V, N>(isa, &mut state, ad, part, &mut idling);
-        let data = each(&mut messages, |m| &mut m.data);
+        let data = messages.field(|m| &mut m.data);
         walk::<C, D, V, N>(isa, &mut state, data, part, &mut idling);
 
         // Reading these only now keeps them out of the registers that the loops need.
-        let key = load_keys::<C, V, N>(isa, &mut messages);
-        let lengths = each(&mut messages, |m| (m.ad.len() as u64, m.data.len() as u64));
+        let key = load_keys::<C, V, N>(isa, &messages);
+        let lengths = messages.each(|m| (m.ad.len() as u64, m.data.len() as u64));
         let tag_input = tag_input::<V, N>(messages[0].keyed, key, lengths);
         tag = tag.xor(finish::<C, V>(state, tag_input));
     }
 
     let [first, second] = tag;
     if N == 1 {
-        D::conclude(messages[0], [first.fold_lanes(), second.fold_lanes()]);
+        D::conclude(&mut messages[0], [first.fold_lanes(), second.fold_lanes()]);
     } else {
         unroll!(lane < N, {
-            D::conclude(messages[lane], [first.lane(lane), second.lane(lane)]);
+            D::conclude(&mut messages[lane], [first.lane(lane), second.lane(lane)]);
         });
     }
 }
@@ -56,17 +56,6 @@ pub(super) fn finish<C: Cipher, V: Lanes>(state: C::State<V>, input: TagInput<V>
     shared!(V::Isa, C::finish(state, input))
 }
 
-/// `array::map` by reference, for closures that use no vectors. The standard one may stay a call,
-/// around which the whole state would be spilled.
-#[inline(always)]
-fn each<'a, T, U, const N: usize>(items: &'a mut [T; N], view: impl Fn(&'a mut T) -> U) -> [U; N] {
-    let mut items = items.iter_mut();
-    core::array::from_fn(
-        #[inline(always)]
-        |_| view(items.next().expect("there are N items")),
-    )
-}
-
 /// Spreads a block per message over the lanes that the message has.
 #[cfg_attr(optimized, inline(always))]
 fn spread<V: Lanes, const N: usize>(blocks: [Single<V>; MAX_LANES]) -> V {
@@ -80,9 +69,9 @@ fn spread<V: Lanes, const N: usize>(blocks: [Single<V>; MAX_LANES]) -> V {
 #[cfg_attr(optimized, inline(always))]
 fn load_keys<C: Cipher, V: Lanes, const N: usize>(
     isa: V::Isa,
-    messages: &mut [&mut Message<'_, impl Direction>; N],
+    messages: &ByLane<'_, Message<'_, impl Direction>, N>,
 ) -> [V; 2] {
-    load_words::<V, N>(isa, each(messages, |m| &m.keyed.key[..]), C::KEY_BYTES)
+    load_words::<V, N>(isa, messages.each(|m| &m.keyed.key[..]), C::KEY_BYTES)
 }
 
 /// The keys or nonces of `N` messages, of `size` bytes each.

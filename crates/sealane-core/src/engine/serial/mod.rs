@@ -25,11 +25,11 @@ use core::marker::PhantomData;
 
 use super::any_width::AnyWidth;
 use super::{Direction, Kernels, Message, Queue, Runner, Work, WorkQueue};
-use crate::backend::{Backend, Degree, Isa, Kernel, Lanes, Residue};
+use crate::backend::{Backend, ByLane, Degree, Isa, Kernel, Lanes, Residue};
 use crate::unroll::unroll;
 use group::run_group;
 use parts::enter_by_parts;
-use worth::{PACKET, batches, is_worth_a_group, needs_long_messages, suits_registers};
+use worth::{PACKET, batches, is_worth_a_group, may_repeat, needs_long_messages, suits_registers};
 
 impl Kernels {
     pub const fn serial<C: Cipher>() -> Self {
@@ -95,7 +95,7 @@ struct Alone<'m, 'a, C, D: Direction>(&'m mut Message<'a, D>, PhantomData<C>);
 impl<C: Cipher, D: Direction> AnyWidth for Alone<'_, '_, C, D> {
     #[cfg_attr(optimized, inline(always))]
     fn run<V: Lanes>(self, isa: V::Isa) {
-        run_group::<C, D, V, 1>(isa, [self.0]);
+        run_group::<C, D, V, 1>(isa, ByLane::new([self.0]));
     }
 }
 
@@ -106,16 +106,23 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
     backend: Backend,
     mut queue: Queue<'_, '_, D>,
 ) {
-    /// Up to this many packets, sorting costs more time than the better groups save.
-    const MOST_UNSORTED: usize = 4;
     let has_long_message = || queue.iter().any(|message| message.weight() >= PACKET);
-    let may_group = if const { batches::<C, I::X2>() && needs_long_messages::<I::X2>() } {
+    let pairs_need_long = const { batches::<C, I::X2>() && needs_long_messages::<I::X2>() };
+    // Up to so many packets, sorting costs more time than the better groups save.
+    let (widest, most_unsorted) = if batches::<C, I::X4>() {
+        (4, 5)
+    } else {
+        (2, 4)
+    };
+    let may_group = if pairs_need_long {
         has_long_message()
     } else {
         batches::<C, I::X2>() || batches::<C, I::X4>()
     };
-    let widest = if batches::<C, I::X4>() { 4 } else { 2 };
-    if may_group && queue.len() > widest && (queue.len() > MOST_UNSORTED || has_long_message()) {
+    if may_group
+        && queue.len() > widest
+        && (pairs_need_long || queue.len() > most_unsorted || has_long_message())
+    {
         queue.sort(backend);
     }
     let mut residue = Residue::NONE;
@@ -132,7 +139,8 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
                 continue;
             }
         }
-        let [message] = take_and_prefetch::<I, D, 1>(&mut queue);
+        let [message] = queue.take();
+        prefetch_next::<I, D, 1>(&queue);
         residue.include(enter_alone::<C, D, I>(isa, message));
     }
     isa.wipe(residue);
@@ -151,7 +159,8 @@ impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
     fn run(self, isa: V::Isa) {
         let mut queue = WorkQueue(core::mem::take(&mut self.0.0));
         loop {
-            let group = take_and_prefetch::<V::Isa, D, N>(&mut queue);
+            let group = queue.take_group(may_repeat::<V>());
+            prefetch_next::<V::Isa, D, N>(&queue);
             let wider_may_follow = const { N < 4 && batches::<C, <V::Isa as Isa>::X4>() };
             let goes_on = !wider_may_follow && is_worth_a_group::<V, D, N>(&queue);
             run_group::<C, D, V, N>(isa, group);
@@ -164,17 +173,13 @@ impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
 }
 
 #[inline(always)]
-fn take_and_prefetch<'q, 'a, I: Isa, D: Direction, const N: usize>(
-    queue: &mut Queue<'q, 'a, D>,
-) -> [&'q mut Message<'a, D>; N] {
-    let group = queue.take();
+fn prefetch_next<I: Isa, D: Direction, const N: usize>(queue: &Queue<'_, '_, D>) {
     // Without AES instructions a step takes longer than a cache miss.
     if const { !I::HAS_AES } {
-        return group;
+        return;
     }
     match queue.0.first_chunk::<N>() {
         Some(next) => unroll!(lane < N, { next[lane].prefetch() }),
         None => queue.iter().for_each(Message::prefetch),
     }
-    group
 }

@@ -17,7 +17,7 @@ use core::ops::Range;
 use super::pass::Pass;
 use super::steps::{chunk_bytes, step_at, step_square};
 use super::{Cipher, Words};
-use crate::backend::{BLOCK, Cursors, Lanes, MAX_LANES, Spare};
+use crate::backend::{BLOCK, ByLane, Cursors, Lanes, MAX_LANES, Spare};
 use crate::unroll::unroll;
 
 /// The most bytes that go in pieces. Each piece has to find its idle lanes anew, so on Zen 5 stretches
@@ -32,7 +32,7 @@ const SQUARE: usize = MAX_LANES * BLOCK;
 pub(super) fn run_in_pieces<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     isa: V::Isa,
     state: &mut C::State<V>,
-    buffers: &mut [&mut P::Buffer<'_>; N],
+    buffers: &mut ByLane<'_, P::Buffer<'_>, N>,
     rest: Range<usize>,
     spare: &mut Spare,
 ) {

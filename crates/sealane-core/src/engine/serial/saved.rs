@@ -6,7 +6,7 @@ use super::parts::{parts, run_by_parts};
 use super::pass::Pass;
 use super::steps::chunk_bytes;
 use super::walk::{Idling, walk};
-use crate::backend::{BLOCK, Isa, Lanes, MAX_LANES};
+use crate::backend::{BLOCK, ByLane, Isa, Lanes, MAX_LANES};
 use crate::engine::any_width::AnyWidth;
 use crate::engine::buffer::Buffer;
 use crate::engine::{Cipher, Words};
@@ -82,7 +82,7 @@ fn advance_part<C: Cipher, P: Pass, V: Lanes>(
 ) {
     let saved = &mut saved[part * V::BYTES..];
     let mut state = restore::<C, V>(isa, saved);
-    walk::<C, P, V, 1>(isa, &mut state, [&mut buffer], part, &mut {
+    walk::<C, P, V, 1>(isa, &mut state, ByLane::new([&mut buffer]), part, &mut {
         Idling::UNUSED
     });
     save::<C, V>(state, saved);

@@ -28,7 +28,7 @@ use super::pieces::{MOST_IN_PIECES, run_in_pieces};
 use super::steps::{chunk_bytes, moves_squares, stretch};
 use super::worth::always_spills;
 use super::{Cipher, Words};
-use crate::backend::{BLOCK, Cursors, Lanes, Spare};
+use crate::backend::{BLOCK, ByLane, Cursors, Lanes, Spare};
 use crate::engine::buffer::Buffer;
 use crate::engine::rarely;
 
@@ -53,7 +53,7 @@ impl<S> Idling<S> {
 pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     isa: V::Isa,
     state: &mut C::State<V>,
-    mut buffers: [&mut P::Buffer<'_>; N],
+    mut buffers: ByLane<'_, P::Buffer<'_>, N>,
     part: usize,
     idling: &mut Idling<C::State<V>>,
 ) {
@@ -68,28 +68,28 @@ pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     if !P::WRITES && (buffers.iter()).all(|header| (1..=BLOCK).contains(&header.len())) {
         // Most associated data is a header of one block, and this is all that it needs.
         last = load_last::<C, V, N>(isa, &buffers, part);
-    } else if const { N > 1 && always_spills::<C, V>() } {
-        // Wherever two paths meet, the compiler moves the spilled words from slot to slot. So this arm
-        // has no shortcut for whole chunks, which would cost HiAE 4% on mixed packets on Zen 5.
-        if first_len == 0 {
-            if const { P::WRITES } {
-                rarely();
-            }
-            return;
-        }
-        last = load_last::<C, V, N>(isa, &buffers, part);
-        stretches::<C, P, V, N>(isa, state, &mut buffers, true, part, idling);
     } else {
-        // Records of one size that fill their chunks need no special last step.
+        // Records of one size that fill their chunks need no special last step. But where two paths meet,
+        // the compiler moves spilled words from slot to slot, which costs HiAE pairs 4% on mixed packets.
+        let has_shortcut = const { N == 1 || !always_spills::<C, V>() };
         let differences = (buffers.iter()).fold(0, |bits, other| bits | (other.len() ^ first_len));
-        let are_whole = differences | (first_len % chunk_bytes::<C, V, N>()) == 0;
+        let are_whole = if has_shortcut {
+            differences | (first_len % chunk_bytes::<C, V, N>()) == 0
+        } else {
+            first_len == 0
+        };
         if !are_whole {
             // In place, a later load would overlap a fresh store and have to wait for it.
             last = load_last::<C, V, N>(isa, &buffers, part);
         } else if first_len == 0 {
+            if P::WRITES && !has_shortcut {
+                // The hint makes the compiler choose its registers for messages that have data.
+                rarely();
+            }
             return;
         }
-        if !stretches::<C, P, V, N>(isa, state, &mut buffers, !are_whole, part, idling) {
+        let has_last = stretches::<C, P, V, N>(isa, state, &mut buffers, !are_whole, part, idling);
+        if has_shortcut && !has_last {
             return;
         }
     }
@@ -104,7 +104,7 @@ pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
 fn stretches<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     isa: V::Isa,
     state: &mut C::State<V>,
-    buffers: &mut [&mut P::Buffer<'_>; N],
+    buffers: &mut ByLane<'_, P::Buffer<'_>, N>,
     leaves_last: bool,
     part: usize,
     Idling { spare, room }: &mut Idling<C::State<V>>,

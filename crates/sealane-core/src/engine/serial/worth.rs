@@ -1,5 +1,7 @@
 //! Which messages gain from sharing a vector, given the registers that a CPU has.
 
+use core::array::from_fn;
+
 use super::{Cipher, Words};
 use crate::backend::{Degree, Isa, Lanes};
 use crate::engine::{Direction, Message, Queue, Work};
@@ -43,6 +45,12 @@ pub(super) const fn needs_long_messages<V: Lanes>() -> bool {
     V::Isa::HAS_AES && V::LANES == V::REGISTERS && V::Isa::REGISTER_COUNT == 16
 }
 
+/// Whether three messages run in the four lanes of `V`, with the last one repeated. In a single register
+/// the extra lane costs less than a pair and a lone message would.
+pub(super) const fn may_repeat<V: Lanes>() -> bool {
+    V::REGISTERS == 1 && V::LANES == 4
+}
+
 /// Whether the next `N` messages can share `V`, and would keep its lanes busy enough to beat narrower groups.
 ///
 /// This is not only a matter of speed. A group's tags are right only if all or none of its messages have
@@ -51,7 +59,11 @@ pub(super) const fn needs_long_messages<V: Lanes>() -> bool {
 pub(super) fn is_worth_a_group<V: Lanes, D: Direction, const N: usize>(
     queue: &Queue<'_, '_, D>,
 ) -> bool {
-    let Some(group) = queue.0.first_chunk::<N>() else {
+    let group: [_; N] = if let Some(full) = queue.0.first_chunk::<N>() {
+        from_fn(|lane| &*full[lane])
+    } else if may_repeat::<V>() && queue.len() == N - 1 {
+        from_fn(|lane| &*queue.0[lane.min(N - 2)])
+    } else {
         return false;
     };
     // An empty buffer wraps around to a huge number.
@@ -68,14 +80,14 @@ pub(super) fn is_worth_a_group<V: Lanes, D: Direction, const N: usize>(
         |len: fn(&Message<'_, D>) -> usize| group.iter().filter(|m| len(m) > 0).count() % N == 0;
     all_or_none_have(|m| m.data.len())
         && all_or_none_have(|m| m.ad.len())
-        && are_busy_enough::<V, D>(group)
+        && are_busy_enough::<V, D>(&group)
 }
 
 /// A step in one wide register costs about 1.3 times that in a register of half the width, on Zen 3
 /// and on Zen 5, and a shared set-up saves about as much as 512 bytes cost. A step in several
 /// registers costs nearly as much as in each of them alone.
 #[inline(always)]
-fn are_busy_enough<V: Lanes, D: Direction>(group: &[&mut Message<'_, D>]) -> bool {
+fn are_busy_enough<V: Lanes, D: Direction>(group: &[&Message<'_, D>]) -> bool {
     let (mut busy, mut longest_ad, mut longest_data) = (0u64, 0, 0);
     for message in group {
         busy += message.weight() as u64;
