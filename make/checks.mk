@@ -1,5 +1,5 @@
 # The safety checks. docs/security.md says what each shows, and .ci/run installs what they need.
-.PHONY: portability default-features small-stack agree-openssl agree-age build-arm emulated-x86 emulated-arm constant-time \
+.PHONY: portability default-features small-stack agree-openssl agree-age build-arm emulated-x86 emulated-arm constant-time trace trace-hiae \
 	residue-x86 residue-arm hot-loops-x86 hot-loops-arm timing long-lengths fuzz
 
 # Other targets need their standard libraries, and rust-src. CROSS_RUST names the bin directory of a
@@ -67,6 +67,15 @@ MEMCHECK = SEALANE_EXPECT_BACKEND=aesni-avx valgrind -q --error-limit=no --suppr
 constant-time: build
 	$(MEMCHECK) --log-file=target/planted-leaks.log target/debug/constant-time "$(ARGS)" --planted
 	$(MEMCHECK) --error-exitcode=1 --num-callers=8 target/debug/constant-time "$(ARGS)"
+
+TRACE_TEST = -F sealane-checks/trace --test trace
+trace: build
+	cargo clippy --workspace --locked $(TRACE_TEST) -- -D warnings
+	$(TEST) $(TRACE_TEST) -- $(ARGS)
+
+# All algorithms take five minutes, so CI traces only this one.
+trace-hiae: ARGS = hiae::
+trace-hiae: trace
 
 residue-x86: build
 	target/debug/residue $(ARGS)

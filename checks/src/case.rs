@@ -6,6 +6,10 @@ const FITS_EVERY_NONCE: usize = 0xffff;
 /// GCM takes any length. This is past four blocks.
 const LONGEST_NONCE: usize = 70;
 
+/// Pairs of AD and message length for a group whose ends lie close enough to run in pieces. The first
+/// three alone make a group with a repeated lane.
+pub const CLOSE_ENDS: [(usize, usize); 4] = [(13, 250), (40, 40), (130, 139), (7, 91)];
+
 /// The inputs of one message and what they seal to.
 ///
 /// A MAC's data is `message`. Fields that an algorithm has no use for are empty.

@@ -33,6 +33,11 @@ impl Subject {
         (name.ends_with("x2") || name.ends_with("x4")).then_some((13, 25 * 1024 + 5))
     }
 
+    /// Whether its nonce may be a secret. CTR branches on where its counter wraps.
+    pub fn hides_nonce(self) -> bool {
+        !self.algorithm.name().ends_with("-ctr")
+    }
+
     /// Every catalogue entry that has a key, on every backend that this CPU runs.
     pub fn all() -> impl Iterator<Item = Subject> {
         Self::of_any_kind().filter(|subject| !subject.is_keyless())

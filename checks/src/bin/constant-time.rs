@@ -90,7 +90,7 @@ fn secret_cases(subject: Subject, lengths: impl IntoIterator<Item = (usize, usiz
             valgrind::mark_secret(field);
         }
         valgrind::mark_secret(&mut tag[..authenticator_len]);
-        if !subject.algorithm.name().ends_with("-ctr") {
+        if subject.hides_nonce() {
             valgrind::mark_secret(nonce);
         }
         case
@@ -142,7 +142,8 @@ fn exercise(subject: Subject) {
     let ragged = [1, 2, 3, 7, 35].map(|n| Vec::from_iter(cases.iter().rev().cycle().take(n)));
     let uniform = cases.iter().map(|case| vec![case; 9]);
     let widest = [vec![&cases[5]; 33], vec![&cases[5]; 33]];
-    let batches = ragged.into_iter().chain(uniform).chain(widest);
+    let three = [vec![&cases[5]; 3]];
+    let batches = ragged.into_iter().chain(uniform).chain(widest).chain(three);
     for (batch, one_key) in batches.zip([false, true].into_iter().cycle()) {
         for direction in Direction::BOTH {
             let jobs = batch.iter().zip(subject.job_forms().iter().cycle());

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use fastrand::Rng;
 use sealane::Kind;
-use sealane_checks::{Batch, Call, Case, Direction, Form, Subject};
+use sealane_checks::{Batch, CLOSE_ENDS, Call, Case, Direction, Form, Subject};
 
 use snapshot::Snapshot;
 
@@ -159,6 +159,7 @@ fn batches(subject: Subject) -> Traces {
     let ragged = [2, 3, 7, 20].map(|n| Vec::from_iter(LENGTHS.into_iter().rev().cycle().take(n)));
     for lengths in ragged
         .into_iter()
+        .chain([3, 4].map(|count| CLOSE_ENDS[..count].to_vec()))
         .chain(LENGTHS.map(|lengths| vec![lengths; 8]))
     {
         for (direction, forged) in [
