@@ -73,7 +73,7 @@ trace: build
 	cargo clippy --workspace --locked $(TRACE_TEST) -- -D warnings
 	$(TEST) $(TRACE_TEST) -- $(ARGS)
 
-# All algorithms take five minutes, so CI traces only this one.
+# All algorithms take some minutes, so CI traces only this one.
 trace-hiae: ARGS = hiae::
 trace-hiae: trace
 

@@ -33,6 +33,14 @@ impl Subject {
         (name.ends_with("x2") || name.ends_with("x4")).then_some((13, 25 * 1024 + 5))
     }
 
+    /// The bytes at the end of its tag that commit to the key. They have a verdict of their own.
+    pub fn commitment_len(self) -> usize {
+        match self.algorithm.name() {
+            "aether-committed" => 32,
+            _ => 0,
+        }
+    }
+
     /// Whether its nonce may be a secret. CTR branches on where its counter wraps.
     pub fn hides_nonce(self) -> bool {
         !self.algorithm.name().ends_with("-ctr")

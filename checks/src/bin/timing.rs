@@ -43,13 +43,6 @@ fn leaky_compare(a: &[u8], b: &[u8]) -> bool {
     a.iter().zip(b).all(|(a, b)| black_box(a) == b)
 }
 
-fn commitment_len(subject: Subject) -> usize {
-    match subject.algorithm.name() {
-        "aether-committed" => 32,
-        _ => 0,
-    }
-}
-
 /// Gives each class's times in nanoseconds.
 fn measure(subject: Subject, experiment: Experiment) -> [Vec<f64>; 2] {
     let Experiment {
@@ -69,7 +62,7 @@ fn measure(subject: Subject, experiment: Experiment) -> [Vec<f64>; 2] {
         .len()
         .min(case.message.len().max(case.ciphertext.len()));
     let mut key = random_bytes(&mut rng, case.key.len());
-    let tag_end = case.authenticator_len() - commitment_len(subject);
+    let tag_end = case.authenticator_len() - subject.commitment_len();
     let (first, end) = match classes {
         Classes::CommitmentWrongEarlyOrLate => (tag_end, case.authenticator_len()),
         _ => (0, tag_end),
@@ -144,7 +137,7 @@ fn experiments(subject: Subject) -> Vec<Experiment> {
     let tags = single(Direction::Open, Classes::WrongEarlyOrLate);
     let has_tag = subject.algorithm.kind() != Kind::Unauthenticated;
     all.extend(has_tag.then_some(tags));
-    if commitment_len(subject) > 0 {
+    if subject.commitment_len() > 0 {
         all.push(single(Direction::Open, Classes::CommitmentWrongEarlyOrLate));
     }
     if !subject.job_forms().is_empty() {

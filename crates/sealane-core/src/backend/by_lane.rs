@@ -9,7 +9,8 @@ use core::ptr::NonNull;
 ///
 /// The last lane may have no item of its own, and then it *repeats* the lane before it. Both lanes read
 /// the same bytes and write the same results, so a kernel for four messages also runs three. The kernel
-/// only has to load a step's input for every lane before it stores any of that step's output.
+/// must load a step's input for every lane before it stores any of that step's output, and each of its
+/// writes must be harmless when it is done twice.
 pub struct ByLane<'g, T, const N: usize> {
     // Each item is borrowed exclusively for `'g`, and only the last two pointers can be equal. With an
     // `Option<&mut T>` for the last lane, every use would test it, which slows full groups by 2%.

@@ -114,8 +114,9 @@ impl<'a, B: RawBuffer, const N: usize> Cursors<'a, B, N> {
         cursors
     }
 
-    /// Divides each buffer, from `start` to one byte before its end, into powers of two with the largest
-    /// first, and gives cursors over the piece of `size` bytes. A lane that has no such piece is idle.
+    /// Splits each buffer's bytes from `start` on, all but the last, into powers of two with the largest
+    /// first: 53 bytes into 32, 16, 4 and 1. The cursors are over the piece of `size` bytes, and a lane
+    /// that has none is idle.
     #[inline(always)]
     pub fn over_power_of_two(
         buffers: &'a mut ByLane<'_, B, N>,

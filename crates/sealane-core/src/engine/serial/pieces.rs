@@ -1,8 +1,8 @@
 //! The last whole chunks of four messages whose ends lie close together.
 //!
 //! A stretch for each end would cost two mispredicted branches, since the CPU cannot guess its length.
-//! So the rest goes in *pieces* of fixed sizes: squares for as long as any message has one, then half
-//! a square, and then a quarter. A message that has no such piece is idle in it.
+//! So the rest goes in *pieces* of fixed sizes: *squares* of four blocks from each message while any
+//! has that many, then half a square, and then a quarter. A message without such a piece is idle in it.
 //!
 //! ```text
 //!          squares     half   quarter
