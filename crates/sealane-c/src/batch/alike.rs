@@ -46,7 +46,7 @@ impl UsesTag for placement::Decrypt {
 
 /// Runs a window of a tidy batch, and says whether every message passed. An unusual window is not run
 /// and gives `None`. The caller must then report every message again.
-#[inline(never)]
+#[inline(always)]
 pub(super) unsafe fn run<C: CipherCall>(window: &mut [C::Message]) -> Option<bool> {
     assert!(window.len() <= WINDOW);
     // SAFETY: C vouches for its handle.

@@ -13,6 +13,8 @@ mod tidy;
 pub(crate) use alike::CipherCall;
 pub(crate) use jobs::{RunsTogether, WINDOW};
 
+use std::ops::BitAnd;
+
 use crate::call::{Buffers, Call, Described, Key, Reported, checked, single, trimmed};
 use crate::memory::{array, required};
 use crate::status::*;
@@ -39,11 +41,27 @@ pub(crate) unsafe fn run_cipher<'a, C: CipherCall<Job<'a>: RunsTogether>>(
             return run_lone::<C>(&mut *messages);
         }
         vet_and_run::<C>(messages, count, |tidy| {
-            tidy.chunks_mut(WINDOW).fold(true, |all_passed, window| {
-                all_passed & alike::run::<C>(window).unwrap_or_else(|| run_mixed::<C>(window))
-            })
+            // Without the loop over windows, a batch of two is about 2% faster.
+            if tidy.len() <= WINDOW {
+                return run_window::<C>(tidy);
+            }
+            run_windows::<C>(tidy)
         })
     }
+}
+
+/// Runs a tidy batch of any length, and says whether every message passed.
+#[inline(never)]
+unsafe fn run_windows<'a, C: CipherCall<Job<'a>: RunsTogether>>(tidy: &mut [C::Message]) -> bool {
+    // SAFETY: the batch is tidy.
+    let run = |window| unsafe { run_window::<C>(window) };
+    tidy.chunks_mut(WINDOW).map(run).fold(true, BitAnd::bitand)
+}
+
+#[inline(always)]
+unsafe fn run_window<'a, C: CipherCall<Job<'a>: RunsTogether>>(tidy: &mut [C::Message]) -> bool {
+    // SAFETY: the window is tidy.
+    unsafe { alike::run::<C>(tidy).unwrap_or_else(|| run_mixed::<C>(tidy)) }
 }
 
 #[inline(never)]
