@@ -51,9 +51,10 @@ impl<'g, T, const N: usize> ByLane<'g, T, N> {
     /// would spill its whole state.
     #[inline(always)]
     pub fn each<'s, U>(&'s self, value: impl Fn(&'s T) -> U) -> [U; N] {
+        let mut items = self.iter();
         from_fn(
             #[inline(always)]
-            |lane| value(&self[lane]),
+            |_| value(items.next().expect("there are N items")),
         )
     }
 
@@ -81,10 +82,8 @@ impl<'g, T, const N: usize> ByLane<'g, T, N> {
 
     #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        (0..N).map(
-            #[inline(always)]
-            |lane| &self[lane],
-        )
+        // SAFETY: the items are borrowed, and changing one takes `&mut self`.
+        self.items.iter().map(|item| unsafe { item.as_ref() })
     }
 }
 
