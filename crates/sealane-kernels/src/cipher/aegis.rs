@@ -96,9 +96,13 @@ impl<D: Degree> Cipher for Aegis256<D> {
         let (c0, c1) = (V::splat(k0.isa(), &C0), V::splat(k0.isa(), &C1));
         let mut s = [k0 ^ n0, k1 ^ n1, c1, c0, k0 ^ c0, k1 ^ c1];
         let inputs = [k0, k1, k0 ^ n0, k1 ^ n1];
-        for step in 0..16 {
-            (s[3], s[5]) = (s[3] ^ labels, s[5] ^ labels);
-            Self::absorb(&mut s, [inputs[step % 4]]);
+        // With one step in each turn, the compiler may keep a part of a wide state on the stack.
+        let steps = if D::LANES > 1 { inputs.len() } else { 1 };
+        for turn in 0..16 / steps {
+            for step in 0..steps {
+                (s[3], s[5]) = (s[3] ^ labels, s[5] ^ labels);
+                Self::absorb(&mut s, [inputs[(turn * steps + step) % 4]]);
+            }
         }
         s
     }
