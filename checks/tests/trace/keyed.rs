@@ -5,7 +5,7 @@ use std::rc::Rc;
 use arrayvec::ArrayVec;
 use fastrand::Rng;
 use sealane::placement::Placed;
-use sealane::{DecryptJob, EncryptJob, Error, decrypt_batch, encrypt_batch};
+use sealane::{DecryptJob, EncryptJob, Error, Kind, decrypt_batch, encrypt_batch};
 use sealane_checks::{Batch, CLOSE_ENDS, Call, Case, Cipher, Direction, Subject, share_ciphers};
 
 use crate::addresses::{Step, Tracer};
@@ -36,7 +36,7 @@ impl<'a> Shape<'a> {
     }
 
     fn is_forged(self, subject: Subject, position: usize) -> bool {
-        let has_tag = !subject.algorithm.tag_sizes().is_empty();
+        let has_tag = subject.algorithm.kind() != Kind::Unauthenticated;
         has_tag && self.direction == Direction::Open && self.forged.contains(&position)
     }
 }
