@@ -33,7 +33,12 @@ impl Subject {
         (name.ends_with("x2") || name.ends_with("x4")).then_some((13, 25 * 1024 + 5))
     }
 
-    /// The bytes at the end of its tag that commit to the key. They have a verdict of their own.
+    /// Whether the algorithm authenticates, so that a message can be forged.
+    pub fn has_tag(self) -> bool {
+        self.algorithm.kind() != Kind::Unauthenticated
+    }
+
+    /// The bytes at the end of a tag that commit to the key. Those bytes have a verdict of their own.
     pub fn commitment_len(self) -> usize {
         match self.algorithm.name() {
             "aether-committed" => 32,
@@ -41,7 +46,7 @@ impl Subject {
         }
     }
 
-    /// Whether its nonce may be a secret. CTR branches on where its counter wraps.
+    /// Whether the algorithm's nonce may be a secret. CTR branches on where its counter wraps.
     pub fn hides_nonce(self) -> bool {
         !self.algorithm.name().ends_with("-ctr")
     }

@@ -11,7 +11,6 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use fastrand::Rng;
-use sealane::Kind;
 use sealane_checks::{Batch, Call, Case, Direction, Subject, random_bytes};
 
 const SAMPLES: usize = 200_000;
@@ -135,7 +134,7 @@ fn experiments(subject: Subject) -> Vec<Experiment> {
     };
     let mut all = Vec::from(Direction::BOTH.map(|way| single(way, Classes::FixedOrRandom)));
     let tags = single(Direction::Open, Classes::WrongEarlyOrLate);
-    let has_tag = subject.algorithm.kind() != Kind::Unauthenticated;
+    let has_tag = subject.has_tag();
     all.extend(has_tag.then_some(tags));
     if subject.commitment_len() > 0 {
         all.push(single(Direction::Open, Classes::CommitmentWrongEarlyOrLate));

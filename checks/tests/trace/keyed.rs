@@ -5,7 +5,7 @@ use std::rc::Rc;
 use arrayvec::ArrayVec;
 use fastrand::Rng;
 use sealane::placement::Placed;
-use sealane::{DecryptJob, EncryptJob, Error, Kind, decrypt_batch, encrypt_batch};
+use sealane::{DecryptJob, EncryptJob, Error, decrypt_batch, encrypt_batch};
 use sealane_checks::{Batch, CLOSE_ENDS, Call, Case, Cipher, Direction, Subject, share_ciphers};
 
 use crate::addresses::{Step, Tracer};
@@ -20,7 +20,7 @@ pub struct Shape<'a> {
     /// The positions of the messages that have a wrong tag when they are opened.
     pub forged: &'a [usize],
     pub has_one_key: bool,
-    /// Whether it takes the shortest nonce and the last size of tag, and not the usual ones.
+    /// Whether the messages have the shortest nonce and the last size of tag, and not the usual ones.
     pub has_unusual_sizes: bool,
 }
 
@@ -36,8 +36,7 @@ impl<'a> Shape<'a> {
     }
 
     fn is_forged(self, subject: Subject, position: usize) -> bool {
-        let has_tag = subject.algorithm.kind() != Kind::Unauthenticated;
-        has_tag && self.direction == Direction::Open && self.forged.contains(&position)
+        subject.has_tag() && self.direction == Direction::Open && self.forged.contains(&position)
     }
 }
 
@@ -140,7 +139,7 @@ fn calls_with_forgeries<'c>(
 
 /// Replaces the secrets of the calls where they lie, so that all their addresses stay the same.
 fn overwrite(calls: &mut [Call], secrets: &[Call], has_one_key: bool) {
-    // Going backwards, the others let go of the first call's cipher before that gets its new key.
+    // A shared cipher cannot be rekeyed, so the loop runs backwards and the later calls drop it first.
     for (position, (call, new)) in calls.iter_mut().zip(secrets).enumerate().rev() {
         call.nonce.copy_from_slice(&new.nonce);
         call.ad.copy_from_slice(&new.ad);

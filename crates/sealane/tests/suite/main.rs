@@ -52,7 +52,7 @@ const ENTRY_TESTS: &[EntryTest] = tests![
 
 fn tests_for(subject: Subject) -> impl Iterator<Item = &'static Test> {
     let kind = subject.algorithm.kind();
-    let (is_aead, has_tag) = (kind == Kind::Aead, kind != Kind::Unauthenticated);
+    let (is_aead, has_tag) = (kind == Kind::Aead, subject.has_tag());
     let (streams, batches) = (
         subject.algorithm.can_stream(),
         !subject.job_forms().is_empty(),
