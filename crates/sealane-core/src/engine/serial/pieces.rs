@@ -27,7 +27,8 @@ pub(super) const MOST_IN_PIECES: usize = 512;
 /// The bytes that a square takes from each message.
 const SQUARE: usize = MAX_LANES * BLOCK;
 
-/// Runs the chunks that each buffer has in `rest`, except for its last. The longest ends where `rest` does.
+/// Runs the chunks that lie in `rest`, except for each buffer's last chunk. The longest buffer ends where
+/// `rest` ends.
 #[cfg_attr(optimized, inline(always))]
 pub(super) fn run_in_pieces<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     isa: V::Isa,

@@ -45,8 +45,9 @@ pub(super) const fn needs_long_messages<V: Lanes>() -> bool {
     V::Isa::HAS_AES && V::LANES == V::REGISTERS && V::Isa::REGISTER_COUNT == 16
 }
 
-/// Whether three messages run in the four lanes of `V`, with the last one repeated. In a single register
-/// the extra lane costs less than a pair and a lone message would.
+/// Whether three messages run in the four lanes of `V`, with the third message in two of them. In a single
+/// register such a group is usually faster than a pair and a lone message. On Zen 5 the exception is HiAE,
+/// which seals three uneven packets up to 8% more slowly this way.
 pub(super) const fn may_repeat<V: Lanes>() -> bool {
     V::REGISTERS == 1 && V::LANES == 4
 }
