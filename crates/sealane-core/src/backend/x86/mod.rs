@@ -200,23 +200,26 @@ pub(super) fn frame_bottom() -> Residue {
 /// The address and mask for loading up to 64 bytes.
 ///
 /// An empty slice may point at no page, and then even an empty mask costs hundreds of cycles.
-#[cfg_attr(optimized, inline(always))]
+#[inline]
+#[target_feature(enable = "bmi2")]
 fn masked_source(bytes: &[u8]) -> (*const i8, u64) {
     let start = select_unpredictable(bytes.is_empty(), ELEMENT_MASKS.as_ptr(), bytes.as_ptr());
     (start.cast(), byte_mask(bytes.len()))
 }
 
 /// Like [`masked_source`], for storing. `spare` is never written.
-#[cfg_attr(optimized, inline(always))]
+#[inline]
+#[target_feature(enable = "bmi2")]
 fn masked_target(bytes: &mut [u8], spare: &mut MaybeUninit<u8>) -> (*mut i8, u64) {
     let len = bytes.len();
     let start = select_unpredictable(len == 0, spare.as_mut_ptr(), bytes.as_mut_ptr());
     (start.cast(), byte_mask(len))
 }
 
-#[inline(always)]
+#[inline]
+#[target_feature(enable = "bmi2")]
 fn byte_mask(len: usize) -> u64 {
-    !u64::MAX.unbounded_shl(len.min(64) as u32)
+    core::arch::x86_64::_bzhi_u64(u64::MAX, len.min(64) as u32)
 }
 
 /// Turns a bit per lane into a bit per 64-bit element.

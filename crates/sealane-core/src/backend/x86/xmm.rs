@@ -79,9 +79,11 @@ impl<I: X86> Lanes for Xmm<I> {
     #[cfg_attr(optimized, inline(always))]
     fn load_partial(isa: I, bytes: &[u8]) -> Self {
         if I::AVX512 {
-            let (source, mask) = masked_source(bytes);
-            // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
-            Self(unsafe { _mm_maskz_loadu_epi8(mask as u16, source) }, isa)
+            // SAFETY: the token vouches for AVX-512 and BMI2, and the mask ends with the slice.
+            unsafe {
+                let (source, mask) = masked_source(bytes);
+                Self(_mm_maskz_loadu_epi8(mask as u16, source), isa)
+            }
         } else if bytes.len() >= BLOCK {
             Self::load(isa, bytes)
         } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
@@ -98,9 +100,11 @@ impl<I: X86> Lanes for Xmm<I> {
     fn store_partial(self, bytes: &mut [u8]) {
         if I::AVX512 {
             let spare = &mut MaybeUninit::uninit();
-            let (target, mask) = masked_target(bytes, spare);
-            // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
-            unsafe { _mm_mask_storeu_epi8(target, mask as u16, self.0) }
+            // SAFETY: the token vouches for AVX-512 and BMI2, and the mask ends with the slice.
+            unsafe {
+                let (target, mask) = masked_target(bytes, spare);
+                _mm_mask_storeu_epi8(target, mask as u16, self.0)
+            }
         } else if bytes.len() >= BLOCK {
             self.store(bytes);
         } else {

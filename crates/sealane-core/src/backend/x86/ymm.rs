@@ -61,9 +61,11 @@ impl<I: Vaes> Lanes for Ymm<I> {
     #[cfg_attr(optimized, inline(always))]
     fn load_partial(isa: I, bytes: &[u8]) -> Self {
         if I::AVX512 {
-            let (source, mask) = masked_source(bytes);
-            // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
-            Self(unsafe { _mm256_maskz_loadu_epi8(mask as u32, source) }, isa)
+            // SAFETY: the token vouches for AVX-512 and BMI2, and the mask ends with the slice.
+            unsafe {
+                let (source, mask) = masked_source(bytes);
+                Self(_mm256_maskz_loadu_epi8(mask as u32, source), isa)
+            }
         } else {
             let (low, high) = bytes.split_at(bytes.len().min(BLOCK));
             Self::from_lanes(&[Xmm::load_partial(isa, low), Xmm::load_partial(isa, high)])
@@ -74,9 +76,11 @@ impl<I: Vaes> Lanes for Ymm<I> {
     fn store_partial(self, bytes: &mut [u8]) {
         if I::AVX512 {
             let spare = &mut MaybeUninit::uninit();
-            let (target, mask) = masked_target(bytes, spare);
-            // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
-            unsafe { _mm256_mask_storeu_epi8(target, mask as u32, self.0) }
+            // SAFETY: the token vouches for AVX-512 and BMI2, and the mask ends with the slice.
+            unsafe {
+                let (target, mask) = masked_target(bytes, spare);
+                _mm256_mask_storeu_epi8(target, mask as u32, self.0)
+            }
         } else {
             let (low, high) = bytes.split_at_mut(bytes.len().min(BLOCK));
             self.lane(0).store_partial(low);

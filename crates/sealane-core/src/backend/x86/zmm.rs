@@ -59,17 +59,21 @@ impl Lanes for Zmm {
 
     #[cfg_attr(optimized, inline(always))]
     fn load_partial(isa: Vaes512, bytes: &[u8]) -> Self {
-        let (source, mask) = masked_source(bytes);
-        // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
-        Self(unsafe { _mm512_maskz_loadu_epi8(mask, source) }, isa)
+        // SAFETY: the token vouches for AVX-512 and BMI2, and the mask ends with the slice.
+        unsafe {
+            let (source, mask) = masked_source(bytes);
+            Self(_mm512_maskz_loadu_epi8(mask, source), isa)
+        }
     }
 
     #[cfg_attr(optimized, inline(always))]
     fn store_partial(self, bytes: &mut [u8]) {
         let spare = &mut MaybeUninit::uninit();
-        let (target, mask) = masked_target(bytes, spare);
-        // SAFETY: the token vouches for AVX-512, and the mask ends with the slice.
-        unsafe { _mm512_mask_storeu_epi8(target, mask, self.0) }
+        // SAFETY: the token vouches for AVX-512 and BMI2, and the mask ends with the slice.
+        unsafe {
+            let (target, mask) = masked_target(bytes, spare);
+            _mm512_mask_storeu_epi8(target, mask, self.0)
+        }
     }
 
     #[cfg_attr(optimized, inline(always))]
