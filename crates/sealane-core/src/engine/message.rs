@@ -1,6 +1,6 @@
 //! One message on its way through a kernel.
 
-use super::verdict::verify_tag;
+use super::verdict::verify_whole_blocks;
 use super::{Kernels, Keyed, MAX_TAG, Runner, wipe};
 use crate::backend::{BLOCK, CACHE_LINE, InOut, OneLane, prefetch};
 
@@ -166,6 +166,6 @@ impl Direction for Decrypt {
 
     #[cfg_attr(optimized, inline(always))]
     fn conclude<B: OneLane>(message: &mut Message<'_, Self>, tag: [B; 2]) {
-        verify_tag(message, tag);
+        verify_whole_blocks(message, tag);
     }
 }

@@ -8,24 +8,34 @@ use super::{Direction, Message, Verdict};
 use crate::aes::bytes::Bytes;
 use crate::backend::{BLOCK, OneLane};
 
-/// Compares every byte of the message's claimed tag with the computed one, and sets the verdict.
+/// Compares the message's claimed tag, of up to a block, with the computed one, and sets the verdict.
 #[cfg_attr(optimized, inline(always))]
-pub fn verify_tag<D: Direction, B: OneLane, const BLOCKS: usize>(
-    message: &mut Message<'_, D>,
-    computed: [B; BLOCKS],
-) {
-    let (isa, claimed) = (computed[0].isa(), message.tag.as_ref());
-    let mut difference = B::zero(isa);
-    if claimed.len() == BLOCK {
-        difference = computed[0] ^ B::load(isa, claimed);
+pub fn verify_tag<D: Direction, B: OneLane>(message: &mut Message<'_, D>, computed: B) {
+    let (isa, claimed) = (computed.isa(), message.tag.as_ref());
+    let difference = if claimed.len() == BLOCK {
+        computed ^ B::load(isa, claimed)
     } else {
-        assert!(claimed.len() <= BLOCKS * BLOCK);
-        for index in 0..BLOCKS {
-            let rest = &claimed[claimed.len().min(index * BLOCK)..];
-            let more = (computed[index] ^ B::load_partial(isa, rest)).truncate(rest.len());
-            difference = difference.or(more);
-        }
-    }
+        assert!(claimed.len() < BLOCK);
+        (computed ^ B::load_partial(isa, claimed)).truncate(claimed.len())
+    };
+    publish_verdict(message, difference.is_zero());
+}
+
+/// The same for a claimed tag of 0, 16 or 32 bytes.
+#[cfg_attr(optimized, inline(always))]
+pub(super) fn verify_whole_blocks<D: Direction, B: OneLane>(
+    message: &mut Message<'_, D>,
+    [first, second]: [B; 2],
+) {
+    let (isa, claimed) = (first.isa(), message.tag.as_ref());
+    let difference = if claimed.len() == BLOCK {
+        first ^ B::load(isa, claimed)
+    } else if claimed.len() == 2 * BLOCK {
+        (first ^ B::load(isa, claimed)).or(second ^ B::load(isa, &claimed[BLOCK..]))
+    } else {
+        assert!(claimed.is_empty());
+        B::zero(isa)
+    };
     publish_verdict(message, difference.is_zero());
 }
 

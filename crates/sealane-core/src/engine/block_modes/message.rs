@@ -165,7 +165,7 @@ impl<'m, 'a, I: Isa, D: Direction> BatchMessage<'m, 'a, I, D> {
     #[cfg_attr(optimized, inline(always))]
     pub fn write_or_verify_tag(&mut self, tag: I::X1) {
         if const { D::DECRYPTS } {
-            return verify_tag(self.inner, [tag]);
+            return verify_tag(self.inner, tag);
         }
         match D::room(&mut self.inner.tag) {
             room if room.len() == BLOCK => tag.store(room),

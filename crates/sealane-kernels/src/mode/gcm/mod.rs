@@ -144,7 +144,7 @@ impl<I: Isa, D: Direction> Kernel<I> for Gcm<'_, '_, D> {
 #[cfg_attr(optimized, inline(always))]
 fn conclude<B: OneLane, D: Direction>(message: &mut Message<'_, D>, tag: B) {
     if const { D::DECRYPTS } {
-        verify_tag(message, [tag]);
+        verify_tag(message, tag);
     } else {
         match D::room(&mut message.tag) {
             whole if whole.len() == BLOCK => tag.store(whole),
