@@ -84,24 +84,27 @@ fn encipher<I: Isa, D: Direction>(
     hash: I::X1,
 ) {
     let (key, len) = (message.key, message.len);
+    let mut offset = offset_0 ^ gain(isa, key, len / BLOCK);
+    let (mut checksum, mut end) = (I::X1::zero(isa), I::X1::zero(isa));
+    // The end comes first, since in place a later load would overlap a fresh store and have to wait for it.
+    if whole(len) < len {
+        offset = offset ^ key.entry(isa, L_STAR);
+        let input: I::X1 = load_end(isa, message.inner.data.input(), whole(len));
+        end = input ^ key.encrypt(offset).truncate(len % BLOCK);
+        let p_star = if D::DECRYPTS { end } else { input };
+        checksum = p_star.pad_10(len % BLOCK);
+    }
+    checksum = checksum.xor3(offset, key.entry(isa, L_DOLLAR));
     let mut pass = Body::<_, D> {
         offsets: Offsets::new(key, offset_0),
         checksum: I::Register::zero(isa),
         direction: PhantomData,
     };
     for_blocks::<_, 1, WIDE, _>(isa, key, &mut pass, message.data(0..whole(len)));
-    let mut checksum = pass.checksum.fold_lanes();
-    let mut offset = offset_0 ^ gain(isa, key, len / BLOCK);
+    message.write_or_verify_tag(key.encrypt(checksum ^ pass.checksum.fold_lanes()) ^ hash);
     if whole(len) < len {
-        offset = offset ^ key.entry(isa, L_STAR);
-        let input: I::X1 = load_end(isa, message.inner.data.input(), whole(len));
-        let output = input ^ key.encrypt(offset).truncate(len % BLOCK);
-        message.write_end(whole(len), output);
-        let p_star = if D::DECRYPTS { output } else { input };
-        checksum = checksum ^ p_star.pad_10(len % BLOCK);
+        message.write_end(whole(len), end);
     }
-    let masked = checksum.xor3(offset, key.entry(isa, L_DOLLAR));
-    message.write_or_verify_tag(key.encrypt(masked) ^ hash);
 }
 
 #[cfg_attr(optimized, inline(always))]
