@@ -110,7 +110,7 @@ pub(super) fn tag_input<V: Lanes, const N: usize>(
         let [mut both, mut ad, mut message] = [[Lanes::zero(isa); MAX_LANES]; 3];
         for lane in 0..N {
             let (ad_bits, message_bits) = (8 * lengths[lane].0, 8 * lengths[lane].1);
-            both[lane] = pair_of_lengths::<V, N>(isa, lengths[lane]);
+            both[lane] = pair_of_lengths::<V>(isa, lengths[lane]);
             ad[lane] = OneLane::from_u64s(isa, ad_bits, 0);
             message[lane] = OneLane::from_u64s(isa, message_bits, 0);
         }
@@ -128,8 +128,8 @@ pub(super) fn tag_input<V: Lanes, const N: usize>(
 /// Without the barriers, the compiler fetches lengths with loads that span several fields of a message. Such
 /// a load waits until the stores to those fields have retired, which slows short single calls by up to a tenth.
 #[cfg_attr(optimized, inline(always))]
-fn pair_of_lengths<V: Lanes, const N: usize>(isa: V::Isa, (ad, data): (u64, u64)) -> Single<V> {
-    if N == 1 {
+fn pair_of_lengths<V: Lanes>(isa: V::Isa, (ad, data): (u64, u64)) -> Single<V> {
+    if const { V::LANES == 1 } {
         return Single::<V>::from_u64s(isa, ad, 0).pinned() ^ OneLane::from_u64s(isa, 0, data);
     }
     Single::<V>::from_u64s(isa, ad, data).pinned()
