@@ -1,5 +1,7 @@
 //! Work that may share vectors, on its way to a driver.
 
+use core::array::from_fn;
+
 use super::{Direction, Message};
 use crate::backend::{BLOCK, Backend, ByLane, sort_by_weight};
 
@@ -56,16 +58,33 @@ impl<'q, W: Work> WorkQueue<'q, W> {
         let (front, rest) = core::mem::take(&mut self.0).split_at_mut(N);
         self.0 = rest;
         let mut front = front.iter_mut();
-        core::array::from_fn(|_| &mut **front.next().expect("it has N items"))
+        from_fn(|_| &mut **front.next().expect("it has N items"))
+    }
+
+    /// The item that [`Self::take_group`] would give each lane, if there are enough items.
+    #[inline(always)]
+    pub fn next_group<const N: usize>(&self, may_repeat: bool) -> Option<[&W; N]> {
+        if let Some(full) = self.0.first_chunk::<N>() {
+            return Some(from_fn(|lane| &*full[lane]));
+        }
+        if self.repeats_last::<N>(may_repeat) {
+            return Some(from_fn(|lane| &*self.0[lane.min(N - 2)]));
+        }
+        None
     }
 
     /// Removes an item for each of `N` lanes. If the last lane `may_repeat`, one item fewer will do.
     #[inline(always)]
     pub fn take_group<const N: usize>(&mut self, may_repeat: bool) -> ByLane<'q, W, N> {
-        if may_repeat && self.len() == N - 1 {
+        if self.repeats_last::<N>(may_repeat) {
             return ByLane::repeating(core::mem::take(&mut self.0));
         }
         ByLane::new(self.take())
+    }
+
+    #[inline(always)]
+    fn repeats_last<const N: usize>(&self, may_repeat: bool) -> bool {
+        may_repeat && self.len() == N - 1
     }
 
     /// Puts the heaviest first, so that neighbours have like lengths.

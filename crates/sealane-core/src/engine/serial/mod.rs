@@ -29,7 +29,7 @@ use crate::backend::{Backend, ByLane, Degree, Isa, Kernel, Lanes, Residue};
 use crate::unroll::unroll;
 use group::run_group;
 use parts::enter_by_parts;
-use worth::{PACKET, batches, is_worth_a_group, may_repeat, needs_long_messages, suits_registers};
+use worth::{batches, is_worth_a_group, is_worth_sorting, may_group, may_repeat, suits_registers};
 
 impl Kernels {
     pub const fn serial<C: Cipher>() -> Self {
@@ -106,23 +106,8 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
     backend: Backend,
     mut queue: Queue<'_, '_, D>,
 ) {
-    let has_long_message = || queue.iter().any(|message| message.weight() >= PACKET);
-    let pairs_need_long = const { batches::<C, I::X2>() && needs_long_messages::<I::X2>() };
-    // Up to so many packets, sorting costs more time than the better groups save.
-    let (widest, most_unsorted) = if batches::<C, I::X4>() {
-        (4, 5)
-    } else {
-        (2, 4)
-    };
-    let may_group = if pairs_need_long {
-        has_long_message()
-    } else {
-        batches::<C, I::X2>() || batches::<C, I::X4>()
-    };
-    if may_group
-        && queue.len() > widest
-        && (pairs_need_long || queue.len() > most_unsorted || has_long_message())
-    {
+    let may_group = may_group::<C, I, D>(&queue);
+    if may_group && is_worth_sorting::<C, I, D>(&queue) {
         queue.sort(backend);
     }
     let mut residue = Residue::NONE;

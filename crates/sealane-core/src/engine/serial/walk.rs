@@ -73,12 +73,12 @@ pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
         // the compiler moves spilled words from slot to slot, which costs HiAE pairs 4% on mixed packets.
         let has_shortcut = const { N == 1 || !always_spills::<C, V>() };
         let differences = (buffers.iter()).fold(0, |bits, other| bits | (other.len() ^ first_len));
-        let are_whole = if has_shortcut {
+        let skips_last_step = if has_shortcut {
             differences | (first_len % chunk_bytes::<C, V, N>()) == 0
         } else {
             first_len == 0
         };
-        if !are_whole {
+        if !skips_last_step {
             // In place, a later load would overlap a fresh store and have to wait for it.
             last = load_last::<C, V, N>(isa, &buffers, part);
         } else if first_len == 0 {
@@ -88,7 +88,8 @@ pub(super) fn walk<C: Cipher, P: Pass, V: Lanes, const N: usize>(
             }
             return;
         }
-        let has_last = stretches::<C, P, V, N>(isa, state, &mut buffers, !are_whole, part, idling);
+        let has_last =
+            stretches::<C, P, V, N>(isa, state, &mut buffers, !skips_last_step, part, idling);
         if has_shortcut && !has_last {
             return;
         }

@@ -1,7 +1,5 @@
 //! Which messages gain from sharing a vector, given the registers that a CPU has.
 
-use core::array::from_fn;
-
 use super::{Cipher, Words};
 use crate::backend::{Degree, Isa, Lanes};
 use crate::engine::{Direction, Message, Queue, Work};
@@ -37,11 +35,11 @@ const fn has_room<C: Cipher, V: Lanes>(temporaries: usize) -> bool {
 
 /// A message under this length counts as a packet. Set-up and tag take so much of a packet's time
 /// that sharing them pays for any idle lanes of one register.
-pub(super) const PACKET: usize = 2048;
+const PACKET: usize = 2048;
 
 /// Whether packets are better off alone than in `V`. On Zen 5, a pair in sixteen one-lane registers seals
 /// longer messages a fifth faster than they run alone, and packets a fifth slower.
-pub(super) const fn needs_long_messages<V: Lanes>() -> bool {
+const fn needs_long_messages<V: Lanes>() -> bool {
     V::Isa::HAS_AES && V::LANES == V::REGISTERS && V::Isa::REGISTER_COUNT == 16
 }
 
@@ -52,6 +50,31 @@ pub(super) const fn may_repeat<V: Lanes>() -> bool {
     V::REGISTERS == 1 && V::LANES == 4
 }
 
+/// Whether any messages of the queue could gain from a group.
+#[inline(always)]
+pub(super) fn may_group<C: Cipher, I: Isa, D: Direction>(queue: &Queue<'_, '_, D>) -> bool {
+    if const { batches::<C, I::X2>() && needs_long_messages::<I::X2>() } {
+        return has_long_message(queue);
+    }
+    batches::<C, I::X2>() || batches::<C, I::X4>()
+}
+
+/// Whether the better groups of a sorted queue save more time than sorting costs.
+#[inline(always)]
+pub(super) fn is_worth_sorting<C: Cipher, I: Isa, D: Direction>(queue: &Queue<'_, '_, D>) -> bool {
+    let (widest_group, most_unsorted_packets) = if batches::<C, I::X4>() {
+        (4, 5)
+    } else {
+        (2, 4)
+    };
+    queue.len() > widest_group && (queue.len() > most_unsorted_packets || has_long_message(queue))
+}
+
+#[inline(always)]
+fn has_long_message<D: Direction>(queue: &Queue<'_, '_, D>) -> bool {
+    queue.iter().any(|message| message.weight() >= PACKET)
+}
+
 /// Whether the next `N` messages can share `V`, and would keep its lanes busy enough to beat narrower groups.
 ///
 /// This is not only a matter of speed. A group's tags are right only if all or none of its messages have
@@ -60,11 +83,7 @@ pub(super) const fn may_repeat<V: Lanes>() -> bool {
 pub(super) fn is_worth_a_group<V: Lanes, D: Direction, const N: usize>(
     queue: &Queue<'_, '_, D>,
 ) -> bool {
-    let group: [_; N] = if let Some(full) = queue.0.first_chunk::<N>() {
-        from_fn(|lane| &*full[lane])
-    } else if may_repeat::<V>() && queue.len() == N - 1 {
-        from_fn(|lane| &*queue.0[lane.min(N - 2)])
-    } else {
+    let Some(group) = queue.next_group::<N>(may_repeat::<V>()) else {
         return false;
     };
     // An empty buffer wraps around to a huge number.
