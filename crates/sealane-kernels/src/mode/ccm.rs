@@ -75,10 +75,16 @@ impl Mode for Ccm {
         batch.run_chains::<Body<D>, _>();
         batch.across_lanes::<Tail<D>, _>();
         for mut message in batch.messages() {
+            let last = last_start(message.len, BLOCK);
+            // In place, a masked store spans the claimed tag, and a later load of that tag would wait for it.
+            if const { !I::MASKS_BYTES } {
+                message.write_end(last, message.word(LAST_BLOCK));
+            }
             let tag = if message.len == 0 { TAG_IF_EMPTY } else { X };
-            // In place, a claimed tag that was loaded after the end is stored would wait for that store.
             message.write_or_verify_tag(message.word(tag));
-            message.write_end(last_start(message.len, BLOCK), message.word(LAST_BLOCK));
+            if const { I::MASKS_BYTES } {
+                message.write_end(last, message.word(LAST_BLOCK));
+            }
         }
     }
 }
