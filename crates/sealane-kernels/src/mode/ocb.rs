@@ -101,10 +101,10 @@ fn encipher<I: Isa, D: Direction>(
         direction: PhantomData,
     };
     for_blocks::<_, 1, WIDE, _>(isa, key, &mut pass, message.data(0..whole(len)));
-    message.write_or_verify_tag(key.encrypt(checksum ^ pass.checksum.fold_lanes()) ^ hash);
     if whole(len) < len {
         message.write_end(whole(len), end);
     }
+    message.write_or_verify_tag(key.encrypt(checksum ^ pass.checksum.fold_lanes()) ^ hash);
 }
 
 #[cfg_attr(optimized, inline(always))]
