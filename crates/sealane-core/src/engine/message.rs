@@ -1,6 +1,6 @@
 //! One message on its way through a kernel.
 
-use super::verdict::verify_whole_blocks;
+use super::verdict::{verify_tag, verify_whole_blocks};
 use super::{Kernels, Keyed, MAX_TAG, Runner, wipe};
 use crate::backend::{BLOCK, CACHE_LINE, InOut, OneLane, prefetch};
 
@@ -55,6 +55,19 @@ impl<D: Direction> Message<'_, D> {
                 prefetch(input.wrapping_add(line * CACHE_LINE));
             }
         }
+    }
+
+    /// Stores a computed tag of up to a block, or checks the claimed tag against it, and sets the verdict.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn write_or_verify_tag<B: OneLane>(&mut self, tag: B) {
+        if const { D::DECRYPTS } {
+            return verify_tag(self, tag);
+        }
+        match D::room(&mut self.tag) {
+            room if room.len() == BLOCK => tag.store(room),
+            room => tag.store_partial(room),
+        }
+        self.verdict = Verdict::Done;
     }
 
     /// Must follow every kernel, since those only mark a message whose tag is wrong.

@@ -10,7 +10,7 @@ use crate::backend::{BLOCK, OneLane};
 
 /// Compares the message's claimed tag, of up to a block, with the computed one, and sets the verdict.
 #[cfg_attr(optimized, inline(always))]
-pub fn verify_tag<D: Direction, B: OneLane>(message: &mut Message<'_, D>, computed: B) {
+pub(super) fn verify_tag<D: Direction, B: OneLane>(message: &mut Message<'_, D>, computed: B) {
     let (isa, claimed) = (computed.isa(), message.tag.as_ref());
     let difference = if claimed.len() == BLOCK {
         computed ^ B::load(isa, claimed)

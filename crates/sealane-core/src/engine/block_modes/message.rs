@@ -8,7 +8,6 @@ use crate::aes::Prepared;
 use crate::aes::bytes::Bytes;
 use crate::aes::ends::store_end;
 use crate::backend::{BLOCK, InOut, Isa, Lanes};
-use crate::engine::verdict::verify_tag;
 use crate::engine::{Direction, Message, Verdict};
 
 /// Reads past the end of a buffer give zeros, and writes there are dropped.
@@ -164,14 +163,7 @@ impl<'m, 'a, I: Isa, D: Direction> BatchMessage<'m, 'a, I, D> {
     /// For a tag of up to a block. It gives the message its verdict.
     #[cfg_attr(optimized, inline(always))]
     pub fn write_or_verify_tag(&mut self, tag: I::X1) {
-        if const { D::DECRYPTS } {
-            return verify_tag(self.inner, tag);
-        }
-        match D::room(&mut self.inner.tag) {
-            room if room.len() == BLOCK => tag.store(room),
-            room => tag.store_partial(room),
-        }
-        self.mark_done();
+        self.inner.write_or_verify_tag(tag);
     }
 
     /// Ends a message that has nothing to verify.

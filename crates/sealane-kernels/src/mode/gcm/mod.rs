@@ -26,8 +26,7 @@ mod turns;
 use sealane_core::aes::field::{Ghash, POWERS, Powers};
 use sealane_core::aes::{ROUND_KEYS, RoundKeys, expand_key};
 use sealane_core::backend::{Backend, Block, Kernel, dispatch};
-use sealane_core::engine::verdict::verify_tag;
-use sealane_core::engine::{Kernels, Keyed, Message, Queue, Runner, Verdict, WorkQueue};
+use sealane_core::engine::{Kernels, Keyed, Message, Queue, Runner, WorkQueue};
 
 use super::horner::Horner;
 use super::prelude::*;
@@ -135,22 +134,8 @@ impl<I: Isa, D: Direction> Kernel<I> for Gcm<'_, '_, D> {
         }
         for message in messages {
             let tag = plain::crypt(Key::of(message.keyed), message);
-            conclude(message, I::X1::load(isa, &tag));
+            message.write_or_verify_tag(I::X1::load(isa, &tag));
         }
-    }
-}
-
-/// Stores the tag `T`, or checks the claimed one against it.
-#[cfg_attr(optimized, inline(always))]
-fn conclude<B: OneLane, D: Direction>(message: &mut Message<'_, D>, tag: B) {
-    if const { D::DECRYPTS } {
-        verify_tag(message, tag);
-    } else {
-        match D::room(&mut message.tag) {
-            whole if whole.len() == BLOCK => tag.store(whole),
-            short => tag.store_partial(short),
-        }
-        message.verdict = Verdict::Done;
     }
 }
 

@@ -32,7 +32,7 @@ use super::end::End;
 use super::gctr::{Counters, TURN};
 use super::prefetch::{AHEAD, Prefetcher, fetch_first};
 use super::turns::turns;
-use super::{Hash, Key, USUAL_IV, bit_lengths, conclude, usual_j0};
+use super::{Hash, Key, USUAL_IV, bit_lengths, usual_j0};
 use crate::mode::prelude::*;
 
 /// The power of `H` that the last block of `A` gets, before a full end and the lengths.
@@ -110,7 +110,8 @@ impl<R: Lanes, D: Direction> Unfinished<'_, '_, R, D> {
             [(self.hash.sum, exponent_of_y), (lengths, 1)],
         );
         self.hash.reduce(self.end.plus(others));
-        conclude(self.message, self.hash.sum.reversed() ^ self.encrypted_j0);
+        let tag = self.hash.sum.reversed() ^ self.encrypted_j0;
+        self.message.write_or_verify_tag(tag);
     }
 }
 
