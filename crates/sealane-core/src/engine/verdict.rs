@@ -21,7 +21,7 @@ pub(super) fn verify_tag<D: Direction, B: OneLane>(message: &mut Message<'_, D>,
     publish_verdict(message, difference.is_zero());
 }
 
-/// The same for a claimed tag of 0, 16 or 32 bytes.
+/// Like [`verify_tag`], for a claimed tag of 0, 16 or 32 bytes.
 #[cfg_attr(optimized, inline(always))]
 pub(super) fn verify_whole_blocks<D: Direction, B: OneLane>(
     message: &mut Message<'_, D>,

@@ -76,7 +76,8 @@ impl Mode for Ccm {
         batch.across_lanes::<Tail<D>, _>();
         for mut message in batch.messages() {
             let last = last_start(message.len, BLOCK);
-            // In place, a masked store spans the claimed tag, and a later load of that tag would wait for it.
+            // In place, a masked store of the end spans the claimed tag and would delay the tag's load, so
+            // such a store comes last. Other backends are up to 6% faster if they store the end first.
             if const { !I::MASKS_BYTES } {
                 message.write_end(last, message.word(LAST_BLOCK));
             }

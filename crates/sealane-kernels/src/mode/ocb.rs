@@ -86,7 +86,8 @@ fn encipher<I: Isa, D: Direction>(
     let (key, len) = (message.key, message.len);
     let mut offset = offset_0 ^ gain(isa, key, len / BLOCK);
     let (mut checksum, mut end) = (I::X1::zero(isa), I::X1::zero(isa));
-    // The end comes first, since in place a later load would overlap a fresh store and have to wait for it.
+    // A partial last block is read before the whole blocks are written. In place, a later load would
+    // overlap their last store and have to wait for that store.
     if whole(len) < len {
         offset = offset ^ key.entry(isa, L_STAR);
         let input: I::X1 = load_end(isa, message.inner.data.input(), whole(len));

@@ -125,8 +125,11 @@ pub(super) fn tag_input<V: Lanes, const N: usize>(
     })
 }
 
-/// Without the barriers, the compiler fetches lengths with loads that span several fields of a message. Such
-/// a load waits until the stores to those fields have retired, which slows short single calls by up to a tenth.
+/// One message's two lengths as a block.
+///
+/// Without the barriers, the compiler fetches the lengths with a load that spans several fields of the
+/// message. That load waits for the stores to those fields, which slows short single calls by up to a tenth.
+/// Only one-lane vectors keep the two halves apart, since wider ones lose up to 8% by it.
 #[cfg_attr(optimized, inline(always))]
 fn pair_of_lengths<V: Lanes>(isa: V::Isa, (ad, data): (u64, u64)) -> Single<V> {
     if const { V::LANES == 1 } {
