@@ -27,6 +27,8 @@ pub trait Cipher: 'static {
     /// Whether a step takes so long that saving the state between stages costs little beside it.
     /// A lone message then needs no kernel of its own.
     const HAS_LONG_STEPS: bool = false;
+    /// Whether it has its own [`Self::encrypt_deferring`] and [`Self::decrypt_deferring`].
+    const DEFERS_XORS: bool = false;
 
     /// Words past the size of the key or nonce are zero. `labels` sets a wide cipher's lanes apart.
     fn start<V: Lanes>(key: [V; 2], nonce: [V; 2], labels: V) -> Self::State<V>;
@@ -51,6 +53,27 @@ pub trait Cipher: 'static {
         let plaintext = ciphertext.xor(Self::keystream(state));
         Self::absorb(state, plaintext);
         plaintext
+    }
+
+    /// Like [`Self::encrypt`], where the true state is `state` XORed with `deferred`. A cipher can leave
+    /// an XOR undone there, and later merge it with another into one three-way XOR. `deferred` starts as zeros.
+    #[cfg_attr(optimized, inline(always))]
+    fn encrypt_deferring<V: Lanes>(
+        state: &mut Self::State<V>,
+        _deferred: &mut Self::State<V>,
+        plaintext: Self::Chunk<V>,
+    ) -> Self::Chunk<V> {
+        Self::encrypt(state, plaintext)
+    }
+
+    /// The same for [`Self::decrypt`].
+    #[cfg_attr(optimized, inline(always))]
+    fn decrypt_deferring<V: Lanes>(
+        state: &mut Self::State<V>,
+        _deferred: &mut Self::State<V>,
+        ciphertext: Self::Chunk<V>,
+    ) -> Self::Chunk<V> {
+        Self::decrypt(state, ciphertext)
     }
 }
 

@@ -23,6 +23,17 @@ const fn turn_steps<C: Cipher, V: Lanes>() -> usize {
     }
 }
 
+/// Whether the main loop lets the cipher put off some XORs. That pays only with AVX-512, which XORs three
+/// words at once and has registers to spare. In a loop over squares, transposing takes those registers. And
+/// if the loop over associated data puts XORs off too, the compiler spills in the loop over data.
+const fn defers_xors<C: Cipher, P: Pass, V: Lanes, const N: usize>() -> bool {
+    C::DEFERS_XORS
+        && P::WRITES
+        && V::Isa::XOR_FOLLOWS_ROUND
+        && V::Isa::REGISTER_COUNT > 16
+        && !moves_squares::<C, V, N>()
+}
+
 /// Runs all the whole chunks that the cursors have: in unrolled turns, and then one by one.
 #[cfg_attr(optimized, inline(always))]
 pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
@@ -32,17 +43,12 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     part: usize,
 ) {
     let (chunk, steps) = (chunk_bytes::<C, V, N>(), turn_steps::<C, V>());
-    while cursors.left() >= steps * chunk {
-        if const { moves_squares::<C, V, N>() } {
-            unroll!(square < C::UNROLL * C::RATE / N, {
-                step_square::<C, P, V, N>(isa, state, cursors, square);
-            });
-        } else {
-            unroll!(position < turn_steps::<C, V>(), {
-                step_at::<C, P, V, N>(isa, state, cursors, position, part);
-            });
-        }
-        cursors.advance(steps * chunk);
+    if const { !defers_xors::<C, P, V, N>() } {
+        turns::<C, P, V, N>(isa, state, None, cursors, part);
+    } else if cursors.left() >= steps * chunk {
+        let mut deferred = C::State::filled(V::zero(isa));
+        turns::<C, P, V, N>(isa, state, Some(&mut deferred), cursors, part);
+        *state = state.xor(deferred);
     }
     if const { moves_squares::<C, V, N>() && C::UNROLL * C::RATE > N } {
         while cursors.left() >= V::BYTES {
@@ -56,13 +62,37 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
             if cursors.left() < (position + 1) * chunk {
                 return rarely();
             }
-            step_at::<C, P, V, N>(isa, state, cursors, position, part);
+            step_at::<C, P, V, N>(isa, state, None, cursors, position, part);
         });
     } else if const { turn_steps::<C, V>() > 1 } {
         while cursors.left() >= chunk {
-            step_at::<C, P, V, N>(isa, state, cursors, 0, part);
+            step_at::<C, P, V, N>(isa, state, None, cursors, 0, part);
             cursors.advance(chunk);
         }
+    }
+}
+
+/// The main loop, which runs as many whole turns as the cursors have.
+#[cfg_attr(optimized, inline(always))]
+fn turns<C: Cipher, P: Pass, V: Lanes, const N: usize>(
+    isa: V::Isa,
+    state: &mut C::State<V>,
+    mut deferred: Option<&mut C::State<V>>,
+    cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
+    part: usize,
+) {
+    let bytes = turn_steps::<C, V>() * chunk_bytes::<C, V, N>();
+    while cursors.left() >= bytes {
+        if const { moves_squares::<C, V, N>() } {
+            unroll!(square < C::UNROLL * C::RATE / N, {
+                step_square::<C, P, V, N>(isa, state, cursors, square);
+            });
+        } else {
+            unroll!(position < turn_steps::<C, V>(), {
+                step_at::<C, P, V, N>(isa, state, deferred.as_deref_mut(), cursors, position, part);
+            });
+        }
+        cursors.advance(bytes);
     }
 }
 
@@ -75,11 +105,13 @@ const fn most_steps_left<C: Cipher, V: Lanes, const N: usize>() -> usize {
     }
 }
 
-/// Runs the chunk that lies `position` chunks past the cursors.
+/// Runs the chunk that lies `position` chunks past the cursors. If there are `deferred` words, the true
+/// state is `state` XORed with them.
 #[cfg_attr(optimized, inline(always))]
 pub(super) fn step_at<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     isa: V::Isa,
     state: &mut C::State<V>,
+    deferred: Option<&mut C::State<V>>,
     cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
     position: usize,
     part: usize,
@@ -101,7 +133,13 @@ pub(super) fn step_at<C: Cipher, P: Pass, V: Lanes, const N: usize>(
             },
         );
     }
-    let output = step::<C, P, V>(state, input);
+    let output = if const { defers_xors::<C, P, V, N>() }
+        && let Some(deferred) = deferred
+    {
+        step_deferring::<C, P, V>(state, deferred, input)
+    } else {
+        step::<C, P, V>(state, input)
+    };
     if const { P::WRITES && N == 1 } {
         for word in 0..C::RATE {
             cursors.store(0, start_of(word), output.get(word));
@@ -163,4 +201,17 @@ pub(super) fn step<C: Cipher, P: Pass, V: Lanes>(
             input
         }
     })
+}
+
+#[cfg_attr(optimized, inline(always))]
+fn step_deferring<C: Cipher, P: Pass, V: Lanes>(
+    state: &mut C::State<V>,
+    deferred: &mut C::State<V>,
+    input: C::Chunk<V>,
+) -> C::Chunk<V> {
+    if const { P::DECRYPTS } {
+        C::decrypt_deferring(state, deferred, input)
+    } else {
+        C::encrypt_deferring(state, deferred, input)
+    }
 }
