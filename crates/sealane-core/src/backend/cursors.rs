@@ -10,7 +10,7 @@ use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::{ptr, slice};
 
-use super::{ByLane, Lanes};
+use super::{ByLane, Lanes, prefetch_later_turn};
 
 /// A buffer that can be read, and perhaps written, through pointers.
 ///
@@ -192,6 +192,12 @@ impl<'a, B: RawBuffer, const N: usize> Cursors<'a, B, N> {
         self.check(&range);
         // SAFETY: the range is within what the lane has, and writing to it takes `&mut self`.
         unsafe { slice::from_raw_parts(self.input[lane].add(range.start), range.len()) }
+    }
+
+    /// Starts to fetch the input of a later turn of a loop that advances by `turn` bytes.
+    #[inline(always)]
+    pub fn prefetch_later_turn(&self, turn: usize) {
+        prefetch_later_turn(self.input, self.left, turn);
     }
 
     /// Writes `vector` at `offset` from the lane's cursor.

@@ -44,7 +44,7 @@ impl<D: Direction> Message<'_, D> {
         prefetch(input);
         // The tag usually follows the data.
         prefetch(input.wrapping_add(len + BLOCK - 1));
-        // After eleven lines the CPU's own prefetcher has noticed the stream. On Zen 5, fetching only
+        // The rest is left to the CPU's own prefetcher and to the main loops. On Zen 5, fetching only
         // nine lines slows cold mixed packets by a tenth, and fetching every line slows a warm 1500-byte
         // packet by a tenth.
         for (first_line, end) in [(1, 5), (5, 11)] {

@@ -83,6 +83,10 @@ fn turns<C: Cipher, P: Pass, V: Lanes, const N: usize>(
 ) {
     let bytes = turn_steps::<C, V>() * chunk_bytes::<C, V, N>();
     while cursors.left() >= bytes {
+        // The CPU follows one message by itself, and a group in several registers is slower than memory.
+        if const { V::Isa::HAS_AES && P::WRITES && N > 1 && V::REGISTERS == 1 } {
+            cursors.prefetch_later_turn(bytes);
+        }
         if const { moves_squares::<C, V, N>() } {
             unroll!(square < C::UNROLL * C::RATE / N, {
                 step_square::<C, P, V, N>(isa, state, cursors, square);

@@ -1,12 +1,16 @@
 //! The main loop: turns of eight registers, with GHASH between the rounds of AES.
 
 use sealane_core::aes::field::Product;
-use sealane_core::backend::{InOut, MAX_LANES};
+use sealane_core::backend::{InOut, MAX_LANES, prefetch_later_turn};
 use sealane_core::unroll::unroll;
 
 use super::gctr::{self, COMMON_ROUNDS, Counters, Rounds, TURN, middle_key, middle_rounds};
 use super::{Hash, Key};
 use crate::mode::prelude::*;
+
+/// Encryption prefetches only within this many bytes of the end. On Zen 5, prefetching throughout slows
+/// a large message with a separate output by a tenth. Decryption gains at every size.
+const MOST_PREFETCHED: usize = 16 * 1024;
 
 /// Runs turns until only the end is left of the data, which is longer than a turn. It hashes them
 /// all when decrypting, and all but the last when encrypting.
@@ -32,6 +36,7 @@ pub fn turns<R: Lanes, D: Direction>(
     let held = &held[..count];
     if const { D::DECRYPTS } {
         while data.len() > turn_len {
+            prefetch_later_turn([data.input().as_ptr()], data.len(), turn_len);
             let mut piece = data.take(turn_len);
             let aes = rounds_of_turn(key, held, counters, Some((hash, piece.input())));
             let output = aes.end(key.is_long, Many::load(hash.sum.isa(), piece.input()));
@@ -45,6 +50,9 @@ pub fn turns<R: Lanes, D: Direction>(
             output.store(piece.output());
             if data.len() <= turn_len {
                 break;
+            }
+            if data.len() <= MOST_PREFETCHED {
+                prefetch_later_turn([data.input().as_ptr()], data.len(), turn_len);
             }
             aes = rounds_of_turn(key, held, counters, Some((hash, piece.output())));
             piece = data.take(turn_len);
