@@ -40,6 +40,10 @@ pub const fn highest_power<R: Lanes>() -> usize {
     TURN * R::LANES + 2
 }
 
+/// The longest message whose tag is put off. Going back to a longer one gains nothing, and on Zen 5 it slows
+/// packets that are not in the caches by an eighth.
+const LONGEST_PUT_OFF: usize = 2048;
+
 /// Encrypts or decrypts every message, and gives it its verdict.
 ///
 /// When encrypting, the last steps to a tag wait for all that came before. They would fill the CPU's
@@ -67,10 +71,8 @@ pub fn run<R: Lanes, D: Direction>(isa: R::Isa, mut messages: &mut [&mut Message
         if let Some(earlier) = earlier.take() {
             earlier.finish();
         }
-        if const { D::DECRYPTS } {
+        if D::DECRYPTS || rest.is_empty() || current.message.data.len() > LONGEST_PUT_OFF {
             current.finish();
-        } else if rest.is_empty() {
-            return current.finish();
         } else {
             earlier = Some(current);
         }
