@@ -24,6 +24,8 @@ const LAST_BLOCK: usize = 2;
 /// Ones over the bytes that the last block has.
 const LAST_MASK: usize = 3;
 const CTR_0: usize = 4;
+// While long associated data is taken in, a message with short associated data keeps its `X` here.
+const X_IF_SHORT: usize = COUNTER;
 // The tail leaves the tag where `X` was, and here the tag for a message with no last block.
 const TAG_IF_EMPTY: usize = COUNTER;
 
@@ -48,9 +50,7 @@ impl Mode for Ccm {
                 let b_1 = I::X1::from_u64s(isa, length as u64, (length >> 64) as u64)
                     ^ message.read_ad(0).shift_bytes_right(length_size);
                 x = message.key.encrypt(x) ^ b_1;
-                if message.ad.len() > BLOCK - length_size {
-                    // The chain over the associated data works on `Y`.
-                    x = message.key.encrypt(x);
+                if is_long(message.ad) {
                     message.set_ad_range(middle_of_ad(message.ad.len()));
                     has_long_ad = true;
                 }
@@ -66,11 +66,7 @@ impl Mode for Ccm {
             message.set_range(0..last);
         }
         if has_long_ad {
-            batch.absorb_ad::<CbcStep, _>();
-            for mut message in batch.messages() {
-                let last = middle_of_ad(message.ad.len()).end;
-                message.set_word(X, message.word(X) ^ message.read_ad(last));
-            }
+            absorb_long_ad(&mut batch);
         }
         batch.run_chains::<Body<D>, _>();
         batch.across_lanes::<Tail<D>, _>();
@@ -88,6 +84,28 @@ impl Mode for Ccm {
             }
         }
     }
+}
+
+/// Takes in the associated data that follows `B1`.
+#[cfg_attr(optimized, inline(always))]
+fn absorb_long_ad<I: Isa, D: Direction>(batch: &mut Batch<'_, '_, '_, I, D>) {
+    batch.across_lanes::<XToY, _>();
+    batch.absorb_ad::<CbcStep, _>();
+    for mut message in batch.messages() {
+        let x = if is_long(message.ad) {
+            message.word(X) ^ message.read_ad(middle_of_ad(message.ad.len()).end)
+        } else {
+            message.word(X_IF_SHORT)
+        };
+        message.set_word(X, x);
+        message.set_word(COUNTER, message.word(CTR_0).reversed());
+    }
+}
+
+/// Whether associated data does not fit in `B1` beside its length.
+#[inline(always)]
+fn is_long(ad: &[u8]) -> bool {
+    ad.len() > BLOCK - encoded_length(ad.len()).1
 }
 
 /// The length of the associated data as appendix A.2.2 encodes it: its bytes as a little-endian
@@ -112,6 +130,17 @@ fn middle_of_ad(len: usize) -> Range<usize> {
 fn next_counter_block<V: Lanes>(counter: &mut V) -> V {
     *counter = counter.add_halves(V::little_endian(counter.isa(), 1));
     counter.reversed()
+}
+
+/// Encrypts `X` in place, since the chain over the associated data works on `Y`.
+struct XToY;
+
+impl Stage<2> for XToY {
+    #[cfg_attr(optimized, inline(always))]
+    fn apply<V: Lanes>(aes: &(impl Aes<V> + ?Sized), words: &mut [V; 2]) {
+        words[X_IF_SHORT] = words[X];
+        words[X] = aes.encrypt(words[X]);
+    }
 }
 
 /// Each block of the payload but the last.
