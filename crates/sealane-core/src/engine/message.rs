@@ -37,23 +37,25 @@ impl<D: Direction> Message<'_, D> {
     }
 
     /// Starts to fetch the first bytes, so that they arrive while the message before it runs.
+    ///
+    /// The data is fetched in steps, each of which ends at one of `line_counts`. A step is taken whole
+    /// if the data reaches it, since a CPU could not predict a loop over the exact number of lines.
     #[inline(always)]
-    pub fn prefetch(&self) {
+    pub fn prefetch<const STEPS: usize>(&self, line_counts: [usize; STEPS]) {
         let (input, len) = (self.data.input().as_ptr(), self.data.len());
         prefetch(self.ad.as_ptr());
         prefetch(input);
         // The tag usually follows the data.
         prefetch(input.wrapping_add(len + BLOCK - 1));
-        // The rest is left to the CPU's own prefetcher and to the main loops. On Zen 5, fetching only
-        // nine lines slows cold mixed packets by a tenth, and fetching every line slows a warm 1500-byte
-        // packet by a tenth.
-        for (first_line, end) in [(1, 5), (5, 11)] {
-            if len <= first_line * CACHE_LINE {
+        let mut fetched = 1;
+        for count in line_counts {
+            if len <= fetched * CACHE_LINE {
                 return;
             }
-            for line in first_line..end {
+            for line in fetched..count {
                 prefetch(input.wrapping_add(line * CACHE_LINE));
             }
+            fetched = count;
         }
     }
 

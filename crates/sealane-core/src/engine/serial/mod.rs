@@ -157,6 +157,10 @@ impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
     }
 }
 
+/// On Zen 5, fetching only nine lines slows cold mixed packets by a tenth. Fetching all of a 1500-byte
+/// packet gains them only as much as it costs warm ones, which is 2 to 5%.
+const PREFETCHED_LINES: [usize; 2] = [5, 11];
+
 #[inline(always)]
 fn prefetch_next<I: Isa, D: Direction, const N: usize>(queue: &Queue<'_, '_, D>) {
     // Without AES instructions a step takes longer than a cache miss.
@@ -164,7 +168,9 @@ fn prefetch_next<I: Isa, D: Direction, const N: usize>(queue: &Queue<'_, '_, D>)
         return;
     }
     match queue.0.first_chunk::<N>() {
-        Some(next) => unroll!(lane < N, { next[lane].prefetch() }),
-        None => queue.iter().for_each(Message::prefetch),
+        Some(next) => unroll!(lane < N, { next[lane].prefetch(PREFETCHED_LINES) }),
+        None => queue
+            .iter()
+            .for_each(|next| next.prefetch(PREFETCHED_LINES)),
     }
 }
