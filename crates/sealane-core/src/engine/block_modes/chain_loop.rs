@@ -18,12 +18,17 @@ use super::chains::Chain;
 use super::plan::COST_OF_A_LOOP;
 use super::room::{QUAD, Quad, Room};
 use crate::aes::{Aes, InRegisters, LaneKeys, Prepared, Slot};
-use crate::backend::{BLOCK, Isa, Kernel, Lanes, Many};
+use crate::backend::{BLOCK, Isa, Kernel, Lanes, Many, prefetch};
 use crate::engine::buffer::Buffer;
 use crate::unroll::unroll;
 
 /// The bytes of one message in a tile.
 const TILE: usize = QUAD * BLOCK;
+
+/// How far ahead of a tile to fetch, since the CPU's own prefetcher cannot follow 32 messages at once. On
+/// Zen 5, CCM gains 1.4 to 4 times on data that is not in the caches. On data that is, CCM loses 2% and
+/// CBC 8%. The loops without tiles gain nothing by prefetching.
+const AHEAD: usize = 2 * TILE;
 
 /// What a quad's messages go through in one call. A lane with no message has an empty buffer.
 pub(super) struct QuadBuffers<B> {
@@ -315,6 +320,7 @@ fn load_tile<V: Lanes>(isa: V::Isa, buffers: &QuadBuffers<impl Buffer>, start: u
     let inputs = buffers.lanes.each_ref().map(Buffer::input);
     if inputs.iter().all(|input| end <= input.len()) {
         unroll!(lane < QUAD, {
+            prefetch(inputs[lane].as_ptr().wrapping_add(start + AHEAD));
             tile[lane] = V::load(isa, &inputs[lane][start..end])
         });
     } else {
@@ -331,6 +337,7 @@ fn store_tile<V: Lanes>(steps: [V; QUAD], buffers: &mut QuadBuffers<impl Buffer>
     let outputs = buffers.lanes.each_mut().map(Buffer::output);
     if outputs.iter().all(|output| end <= output.len()) {
         unroll!(lane < QUAD, {
+            prefetch(outputs[lane].as_ptr().wrapping_add(start + AHEAD));
             tile[lane].store(&mut outputs[lane][start..end])
         });
     } else {
