@@ -39,6 +39,7 @@ bench-check: build
 	$(PEERS_FLAGS) cargo clippy $(PEERS_CARGO) -- -D warnings
 	$(PEERS_FLAGS) cargo build $(PEERS_CARGO)
 	$(BENCH_CHECK) -a '*' -f 1,100
+	$(BENCH_CHECK) --cold -a hiae -f 1
 	$(BENCH_CHECK) --grid -s 64,1536
 
 bench-files:

@@ -67,6 +67,18 @@ def small_bursts() -> str:
     return table(["over single calls, seal / open", *header], lines)
 
 
+def cold() -> str:
+    measured, lines = rows("cold"), []
+    for algorithm in measured.each("algorithm"):
+        cells = [f"`{algorithm}`"]
+        for size in measured.each("size"):
+            cell = measured.where(algorithm=algorithm, size=size)
+            cells += [pair(row.gbps for row in cell.ours()), figure(strongest(cell).gbps)]
+        lines.append(cells)
+    header = [title for size in measured.each("size") for title in (f"`{size}`", "peer")]
+    return table(["Gbit/s, single / bursts of 32", *header], lines)
+
+
 def spread() -> dict[str, str]:
     """How far two runs of the same rows differed, in their speeds and in their leads over peers."""
     runs = [rows("traffic").where(flows=1), rows("traffic-again")]
@@ -169,6 +181,7 @@ def sections() -> dict[str, str]:
         "packets": packets("traffic"),
         "packets_vaes256": packets("traffic-vaes256"),
         "small_bursts": small_bursts(),
+        "cold": cold(),
         "keys": keys(),
         "c": through_c(),
         "aligned_seal": aligned("seal"),

@@ -44,7 +44,7 @@ def against_peers(part: str) -> Iterator[Case]:
 
 
 def cases() -> Iterator[Case]:
-    traffic = ["traffic", "traffic-vaes256", "sizes", "small-bursts", "keys"]
+    traffic = ["traffic", "traffic-vaes256", "sizes", "small-bursts", "cold", "keys"]
     backends = [f"backend-{backend}" for backend in SLOWER_BACKENDS]
     for part in [*traffic, *backends, "grid", "modes", "areion"]:
         yield from against_peers(part)

@@ -110,6 +110,11 @@ PARTS: dict[str, Callable[[], str]] = {
     "small-bursts.json": partial(
         bench, f"-i sealane -a {PACKET_CIPHERS} -o seal,open -b 2,4 -f 1 -s 40-256,imix,1500 -t 60"
     ),
+    "cold.json": partial(
+        bench,
+        f"--cold -i sealane,{ALL_PEERS} -a hiae,aegis-128l,aes-256-gcm,aes-128-ccm -o seal -b 32"
+        " -f 1 -s imix,1500,9000 -t 40",
+    ),
     "keys.json": partial(bench, f"-a {USUAL} -o seal,rekey -m single -s 64 -f 1"),
     "c.json": partial(bench, f"-i sealane,sealane-c -a {USUAL} -o seal -b 32 -f 1 -s 64,1500"),
     "grid.json": partial(bench, "--grid -t 15"),

@@ -1,6 +1,7 @@
 //! Times sealane against other libraries. README.md gives the method.
 
 mod contestant;
+mod evict;
 mod field;
 mod interface;
 mod keyless;
@@ -36,6 +37,10 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
+    ensure!(
+        !options.cold || evict::IS_POSSIBLE,
+        "--cold needs an x86-64 or a 64-bit Arm CPU"
+    );
     ensure!(
         options.check || !cfg!(debug_assertions),
         "refusing to time a debug build"

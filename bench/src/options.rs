@@ -64,6 +64,10 @@ pub struct Options {
     #[arg(default_value = "1,100000", conflicts_with = "grid")]
     pub flows: Vec<usize>,
 
+    /// Push each packet's input and output out of the caches before it is timed
+    #[arg(long, conflicts_with = "grid")]
+    pub cold: bool,
+
     /// Bytes of associated data [default: 13; in the grid, 48 for all but CCM]
     #[arg(long, value_name = "BYTES", value_parser = between(0, LONGEST_AD))]
     ad: Option<usize>,

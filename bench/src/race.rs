@@ -116,7 +116,7 @@ impl<'a> Race<'a> {
         }
         let (ad_len, columns) = (options.ad_len(algorithm), &mut self.columns);
         let most_flows = columns.iter().map(|c| c.workload.flows).fold(1, usize::max);
-        let mut trial = Trial::new(contestant, reference, most_flows, ad_len)?;
+        let mut trial = Trial::new(contestant, reference, most_flows, ad_len, options.cold)?;
 
         for (column, Column { size, workload }) in columns.iter_mut().enumerate() {
             let hardest = workload.lengths.hardest();

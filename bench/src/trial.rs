@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 use crate::contestant::{Contestant, Mode, Operation};
+use crate::evict;
 use crate::interface::{Cipher, Form, Message, Packet};
 use crate::workload::{Plain, Workload, key_of};
 
@@ -48,6 +49,8 @@ pub struct Trial<'a> {
     cipher: Box<dyn Cipher>,
     reference: Reference<'a>,
     ad_len: usize,
+    /// Whether each pass finds its buffers in no cache.
+    is_cold: bool,
 }
 
 impl<'a> Trial<'a> {
@@ -57,6 +60,7 @@ impl<'a> Trial<'a> {
         reference: &'a Contestant,
         flows: usize,
         ad_len: usize,
+        is_cold: bool,
     ) -> Result<Self> {
         Ok(Self {
             contestant,
@@ -67,6 +71,7 @@ impl<'a> Trial<'a> {
                 flow: 0,
             },
             ad_len,
+            is_cold,
         })
     }
 
@@ -100,7 +105,7 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    /// The time of `passes` passes over the workload, each of its mean size, with warm caches.
+    /// The time of `passes` passes over the workload, each of its mean size, with warm keys and code.
     pub fn time(
         &mut self,
         workload: &mut Workload,
@@ -184,6 +189,9 @@ impl<'a> Trial<'a> {
         passes: usize,
     ) -> Result<Duration> {
         copy_inputs_if_in_place(self.contestant, packets);
+        if self.is_cold {
+            evict_buffers(packets);
+        }
         let (cipher, key_len) = (&mut *self.cipher, self.contestant.shape.key_len);
         let in_a_call = match self.contestant.mode {
             Mode::Single => packets.len(),
@@ -268,6 +276,14 @@ fn copy_inputs_if_in_place(contestant: &Contestant, packets: &mut [Packet]) {
     }
 }
 
+fn evict_buffers(packets: &mut [Packet]) {
+    for message in packets.iter_mut().map(Packet::message) {
+        evict::evict(message.input);
+        evict::evict(message.output);
+    }
+    evict::wait();
+}
+
 /// Times some calls of `pass`. The stores that filled the buffers are not charged, nor is the
 /// reading of the clock.
 fn on_the_clock(passes: usize, mut pass: impl FnMut() -> bool) -> Result<Duration> {
@@ -341,7 +357,7 @@ mod tests {
                 Toy { keys, fault }
             })
         });
-        let mut trial = Trial::new(&toy, &reference, workload.flows, 13)?;
+        let mut trial = Trial::new(&toy, &reference, workload.flows, 13, false)?;
         trial.check(&mut workload, 8)?;
         trial.time(&mut workload, Operation::Open, 8, 3)
     }
