@@ -34,6 +34,12 @@ const fn defers_xors<C: Cipher, P: Pass, V: Lanes, const N: usize>() -> bool {
         && !moves_squares::<C, V, N>()
 }
 
+/// Whether the main loop prefetches. The CPU follows a lone message by itself, and memory keeps up with a
+/// group that takes several registers.
+const fn prefetches<P: Pass, V: Lanes, const N: usize>() -> bool {
+    V::Isa::HAS_AES && P::WRITES && N > 1 && V::REGISTERS == 1
+}
+
 /// Runs all the whole chunks that the cursors have: in unrolled turns, and then one by one.
 #[cfg_attr(optimized, inline(always))]
 pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
@@ -43,11 +49,24 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     part: usize,
 ) {
     let (chunk, steps) = (chunk_bytes::<C, V, N>(), turn_steps::<C, V>());
-    if const { !defers_xors::<C, P, V, N>() } {
-        turns::<C, P, V, N>(isa, state, None, cursors, part);
-    } else if cursors.left() >= steps * chunk {
-        let mut deferred = C::State::filled(V::zero(isa));
-        turns::<C, P, V, N>(isa, state, Some(&mut deferred), cursors, part);
+    let has_turn = cursors.left() >= steps * chunk;
+    let mut deferred = C::State::filled(V::zero(isa));
+    while cursors.left() >= steps * chunk {
+        if const { prefetches::<P, V, N>() } {
+            cursors.prefetch_later_turn(steps * chunk);
+        }
+        if const { moves_squares::<C, V, N>() } {
+            unroll!(square < C::UNROLL * C::RATE / N, {
+                step_square::<C, P, V, N>(isa, state, cursors, square);
+            });
+        } else {
+            unroll!(position < turn_steps::<C, V>(), {
+                step_at::<C, P, V, N>(isa, state, Some(&mut deferred), cursors, position, part);
+            });
+        }
+        cursors.advance(steps * chunk);
+    }
+    if const { defers_xors::<C, P, V, N>() } && has_turn {
         *state = state.xor(deferred);
     }
     if const { moves_squares::<C, V, N>() && C::UNROLL * C::RATE > N } {
@@ -69,34 +88,6 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
             step_at::<C, P, V, N>(isa, state, None, cursors, 0, part);
             cursors.advance(chunk);
         }
-    }
-}
-
-/// The main loop, which runs as many whole turns as the cursors have.
-#[cfg_attr(optimized, inline(always))]
-fn turns<C: Cipher, P: Pass, V: Lanes, const N: usize>(
-    isa: V::Isa,
-    state: &mut C::State<V>,
-    mut deferred: Option<&mut C::State<V>>,
-    cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
-    part: usize,
-) {
-    let bytes = turn_steps::<C, V>() * chunk_bytes::<C, V, N>();
-    while cursors.left() >= bytes {
-        // The CPU follows one message by itself, and a group in several registers is slower than memory.
-        if const { V::Isa::HAS_AES && P::WRITES && N > 1 && V::REGISTERS == 1 } {
-            cursors.prefetch_later_turn(bytes);
-        }
-        if const { moves_squares::<C, V, N>() } {
-            unroll!(square < C::UNROLL * C::RATE / N, {
-                step_square::<C, P, V, N>(isa, state, cursors, square);
-            });
-        } else {
-            unroll!(position < turn_steps::<C, V>(), {
-                step_at::<C, P, V, N>(isa, state, deferred.as_deref_mut(), cursors, position, part);
-            });
-        }
-        cursors.advance(bytes);
     }
 }
 

@@ -71,8 +71,12 @@ pub fn run<R: Lanes, D: Direction>(isa: R::Isa, mut messages: &mut [&mut Message
         if let Some(earlier) = earlier.take() {
             earlier.finish();
         }
-        if D::DECRYPTS || rest.is_empty() || current.message.data.len() > LONGEST_PUT_OFF {
+        let is_long = R::LANES > 1 && current.message.data.len() > LONGEST_PUT_OFF;
+        if D::DECRYPTS || rest.is_empty() || is_long {
             current.finish();
+            if !D::DECRYPTS && rest.is_empty() {
+                return;
+            }
         } else {
             earlier = Some(current);
         }

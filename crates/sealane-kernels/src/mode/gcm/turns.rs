@@ -36,7 +36,7 @@ pub fn turns<R: Lanes, D: Direction>(
     let held = &held[..count];
     if const { D::DECRYPTS } {
         while data.len() > turn_len {
-            prefetch_later_turn([data.input().as_ptr()], data.len(), turn_len);
+            prefetch::<R>(data);
             let mut piece = data.take(turn_len);
             let aes = rounds_of_turn(key, held, counters, Some((hash, piece.input())));
             let output = aes.end(key.is_long, Many::load(hash.sum.isa(), piece.input()));
@@ -52,11 +52,19 @@ pub fn turns<R: Lanes, D: Direction>(
                 break;
             }
             if data.len() <= MOST_PREFETCHED {
-                prefetch_later_turn([data.input().as_ptr()], data.len(), turn_len);
+                prefetch::<R>(data);
             }
             aes = rounds_of_turn(key, held, counters, Some((hash, piece.output())));
             piece = data.take(turn_len);
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch<R: Lanes>(data: &InOut<'_>) {
+    // Memory keeps up with registers of one lane.
+    if const { R::LANES > 1 } {
+        prefetch_later_turn([data.input().as_ptr()], data.len(), TURN * R::BYTES);
     }
 }
 
