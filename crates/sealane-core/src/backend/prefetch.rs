@@ -20,7 +20,7 @@ pub fn prefetch(address: *const u8) {
 }
 
 /// How far ahead a loop over one or two long messages fetches.
-const DISTANCE: usize = 2048;
+pub const PREFETCH_DISTANCE: usize = 2048;
 
 /// Starts to fetch the input of a later turn of a loop, unless the loop is near its end. Each turn takes
 /// `turn` bytes from each of `inputs`, which all have `left` bytes to go.
@@ -29,11 +29,15 @@ const DISTANCE: usize = 2048;
 /// the caches gain 1.3 to 2 times by this, and those that are lose up to 4%.
 #[inline(always)]
 pub fn prefetch_later_turn<const N: usize>(inputs: [*const u8; N], left: usize, turn: usize) {
-    if left < DISTANCE + turn {
+    if left < PREFETCH_DISTANCE + turn {
         return;
     }
     // With four messages the full distance doubles that loss.
-    let distance = if N > 2 { DISTANCE / 2 } else { DISTANCE };
+    let distance = if N > 2 {
+        PREFETCH_DISTANCE / 2
+    } else {
+        PREFETCH_DISTANCE
+    };
     for line in 0..turn.div_ceil(CACHE_LINE) {
         for input in inputs {
             prefetch(input.wrapping_add(distance + line * CACHE_LINE));

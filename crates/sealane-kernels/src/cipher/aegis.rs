@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use sealane_core::backend::{Block, Degree, Isa, Lanes, MAX_LANES, OneLane, Single};
+use sealane_core::backend::{Block, Degree, Lanes, MAX_LANES, OneLane, Single};
 use sealane_core::engine::{Cipher, TagInput, Words};
 
 const C0: Block = 0x00010102_0305080d_15223759_90e97962_u128.to_be_bytes();
@@ -54,11 +54,7 @@ impl<D: Degree> Cipher for Aegis128<D> {
     /// Absorbs the ciphertext and adds the keystream afterwards, so that no round waits for it.
     #[cfg_attr(optimized, inline(always))]
     fn decrypt<V: Lanes>(s: &mut [V; 8], ciphertext: [V; 2]) -> [V; 2] {
-        let mut keystream = Self::keystream(s);
-        if const { V::Isa::REGISTER_COUNT == 16 && V::REGISTERS == 1 } {
-            // Without the barriers, the compiler mixes these XORs into the rounds and spills, which costs a quarter.
-            keystream = [keystream[0].pinned(), keystream[1].pinned()];
-        }
+        let keystream = Self::keystream(s);
         Self::absorb(s, ciphertext);
         (s[0], s[4]) = (s[0] ^ keystream[0], s[4] ^ keystream[1]);
         ciphertext.xor(keystream)

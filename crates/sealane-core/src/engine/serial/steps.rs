@@ -3,7 +3,7 @@
 use super::parts::parts;
 use super::pass::Pass;
 use super::{Cipher, Words};
-use crate::backend::{BLOCK, Cursors, Degree, Isa, Lanes, MAX_LANES};
+use crate::backend::{BLOCK, Cursors, Degree, Isa, Lanes, MAX_LANES, PREFETCH_DISTANCE};
 use crate::engine::rarely;
 use crate::unroll::{shared, unroll};
 
@@ -48,28 +48,39 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
     part: usize,
 ) {
-    let (chunk, steps) = (chunk_bytes::<C, V, N>(), turn_steps::<C, V>());
-    let has_turn = cursors.left() >= steps * chunk;
+    let chunk = chunk_bytes::<C, V, N>();
+    let turn = turn_steps::<C, V>() * chunk;
+    // If a turn is one square, then the loop over squares can do all the turns that have nothing to prefetch.
+    // Packets then skip the test for prefetching, which would cost AEGIS-128L 6% on Zen 5.
+    let ends_early =
+        const { prefetches::<P, V, N>() && moves_squares::<C, V, N>() && C::UNROLL * C::RATE == N };
+    let least_for_a_turn = turn + if ends_early { PREFETCH_DISTANCE } else { 0 };
+    let has_turn = cursors.left() >= least_for_a_turn;
     let mut deferred = C::State::filled(V::zero(isa));
-    while cursors.left() >= steps * chunk {
-        if const { prefetches::<P, V, N>() } {
-            cursors.prefetch_later_turn(steps * chunk);
-        }
+    while cursors.left() >= least_for_a_turn {
+        // Prefetching before the first step, and not after it, slows HiAE's decryption by 5%.
         if const { moves_squares::<C, V, N>() } {
             unroll!(square < C::UNROLL * C::RATE / N, {
                 step_square::<C, P, V, N>(isa, state, cursors, square);
+                if const { prefetches::<P, V, N>() } && square == 0 {
+                    cursors.prefetch_later_turn(turn);
+                }
             });
         } else {
             unroll!(position < turn_steps::<C, V>(), {
                 step_at::<C, P, V, N>(isa, state, Some(&mut deferred), cursors, position, part);
+                if const { prefetches::<P, V, N>() } && position == 0 {
+                    cursors.prefetch_later_turn(turn);
+                }
             });
         }
-        cursors.advance(steps * chunk);
+        cursors.advance(turn);
     }
     if const { defers_xors::<C, P, V, N>() } && has_turn {
         *state = state.xor(deferred);
     }
-    if const { moves_squares::<C, V, N>() && C::UNROLL * C::RATE > N } {
+    if const { moves_squares::<C, V, N>() && (C::UNROLL * C::RATE > N || prefetches::<P, V, N>()) }
+    {
         while cursors.left() >= V::BYTES {
             step_square::<C, P, V, N>(isa, state, cursors, 0);
             cursors.advance(V::BYTES);
