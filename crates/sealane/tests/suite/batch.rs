@@ -103,6 +103,16 @@ pub fn one_key_and_a_stranger(t: &mut Fixture) {
     }
 }
 
+pub fn past_a_packet(t: &mut Fixture) {
+    let all = Vec::from_iter(&t.corpus.past_a_packet);
+    for cases in [2, 3, 4, all.len()]
+        .iter()
+        .flat_map(|&count| all.windows(count))
+    {
+        check_both_ways(t, cases);
+    }
+}
+
 pub fn huge_among_tiny(t: &mut Fixture) {
     let tiny = Vec::from_iter(&t.corpus.sweep[..20]);
     let [long_message, long_ad] = &t.corpus.huge;

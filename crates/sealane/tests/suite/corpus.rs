@@ -27,6 +27,8 @@ pub struct Corpus {
     /// Groups of [`FULL_BATCH`] cases, all under one key and tag size: a ragged group, then some with
     /// equal lengths and nonces of the usual size.
     pub one_key: Vec<Vec<Case>>,
+    /// Messages around the length from which the main loops prefetch, the longest first. Each fits in a page.
+    pub past_a_packet: Vec<Case>,
     /// A long message, and long AD.
     pub huge: [Case; 2],
 }
@@ -120,6 +122,11 @@ impl Corpus {
             uniform: shapes.into_iter().map(group).collect(),
             huge: [(3, 70_001), (70_001, 3)]
                 .map(|(ad_len, len)| model.solve(unsealed(ad_len, len))),
+            past_a_packet: solve(
+                [3900, 3001, 2600, 2561, 2305, 2304, 2177, 2113, 2112, 2049]
+                    .map(|len| unsealed(13, len))
+                    .into(),
+            ),
             sweep: solve(sweep),
             edges: solve(edges),
             ragged: solve(ragged),

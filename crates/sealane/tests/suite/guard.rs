@@ -207,6 +207,7 @@ pub fn batches(t: &mut Fixture) {
     );
     batches.extend(t.corpus.sweep[..130].chunks(13).map(Vec::from_iter));
     batches.extend(t.small_groups(24));
+    batches.push(Vec::from_iter(&t.corpus.past_a_packet));
     for cases in batches {
         for (side, most_gap) in [(Side::Start, 0), (Side::End, 0), (Side::End, 63)] {
             for direction in Direction::BOTH {
