@@ -11,6 +11,9 @@ use sealane_checks::{Batch, CLOSE_ENDS, Call, Case, Cipher, Direction, Subject, 
 use crate::addresses::{Step, Tracer};
 use crate::{FAR_ENDS, Outcome, SETS, compare, fill};
 
+/// A group whose messages are long enough for the main loops to prefetch.
+const PREFETCHED: [(usize, usize); 4] = [(13, 2400); 4];
+
 /// All that is public about a single call or a batch.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape<'a> {
@@ -43,7 +46,13 @@ impl<'a> Shape<'a> {
 pub fn trace_all(tracer: &mut Tracer, subject: Subject) -> Outcome {
     let extra = subject.extra_lengths();
     let singles = FAR_ENDS[..4].chunks(1).chain(extra.chunks(1));
-    let batches = [&CLOSE_ENDS[..3], &FAR_ENDS[..2], &FAR_ENDS, &[(13, 300); 8]];
+    let batches = [
+        &CLOSE_ENDS[..3],
+        &FAR_ENDS[..2],
+        &FAR_ENDS,
+        &[(13, 300); 8],
+        &PREFETCHED,
+    ];
     let special = [
         Shape {
             forged: &[0],

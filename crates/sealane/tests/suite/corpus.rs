@@ -27,7 +27,7 @@ pub struct Corpus {
     /// Groups of [`FULL_BATCH`] cases, all under one key and tag size: a ragged group, then some with
     /// equal lengths and nonces of the usual size.
     pub one_key: Vec<Vec<Case>>,
-    /// Messages around the length from which the main loops prefetch, the longest first. Each fits in a page.
+    /// Messages around the length from which the main loops prefetch, the longest first.
     pub past_a_packet: Vec<Case>,
     /// A long message, and long AD.
     pub huge: [Case; 2],
