@@ -4,7 +4,7 @@
 
 use crate::workload::LINE;
 
-/// Whether this architecture lets a program do that.
+/// Whether this architecture lets a program evict bytes from the caches.
 pub const IS_POSSIBLE: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
 
 /// The bytes have left the caches once [`wait`] has returned.

@@ -26,13 +26,13 @@ pub const PREFETCH_DISTANCE: usize = 2048;
 /// `turn` bytes from each of `inputs`, which all have `left` bytes to go.
 ///
 /// The CPU's own prefetcher is slow to follow a batch. On Zen 5, batches of long messages that are not in
-/// the caches gain 1.3 to 2 times by this, and those that are lose up to 4%.
+/// the caches gain 1.3 to 2 times from this function, and cached ones lose up to 4%.
 #[inline(always)]
 pub fn prefetch_later_turn<const N: usize>(inputs: [*const u8; N], left: usize, turn: usize) {
     if left < PREFETCH_DISTANCE + turn {
         return;
     }
-    // With four messages the full distance doubles that loss.
+    // With four messages the full distance doubles the loss on cached data.
     let distance = if N > 2 {
         PREFETCH_DISTANCE / 2
     } else {

@@ -38,10 +38,10 @@ impl<D: Direction> Message<'_, D> {
 
     /// Starts to fetch the first bytes, so that they arrive while the message before it runs.
     ///
-    /// The data is fetched in steps, each of which ends at one of `line_counts`. A step is taken whole
-    /// if the data reaches it, since a CPU could not predict a loop over the exact number of lines.
+    /// The number of cache lines is rounded up to the next of `line_counts`, and is at most the last of
+    /// them. A CPU could not predict a loop over the exact number.
     #[inline(always)]
-    pub fn prefetch<const STEPS: usize>(&self, line_counts: [usize; STEPS]) {
+    pub fn prefetch<const N: usize>(&self, line_counts: [usize; N]) {
         let (input, len) = (self.data.input().as_ptr(), self.data.len());
         prefetch(self.ad.as_ptr());
         prefetch(input);

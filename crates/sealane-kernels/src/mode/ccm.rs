@@ -50,7 +50,7 @@ impl Mode for Ccm {
                 let b_1 = I::X1::from_u64s(isa, length as u64, (length >> 64) as u64)
                     ^ message.read_ad(0).shift_bytes_right(length_size);
                 x = message.key.encrypt(x) ^ b_1;
-                if is_long(message.ad) {
+                if goes_past_b_1(message.ad) {
                     message.set_ad_range(middle_of_ad(message.ad.len()));
                     has_long_ad = true;
                 }
@@ -92,7 +92,7 @@ fn absorb_long_ad<I: Isa, D: Direction>(batch: &mut Batch<'_, '_, '_, I, D>) {
     batch.across_lanes::<XToY, _>();
     batch.absorb_ad::<CbcStep, _>();
     for mut message in batch.messages() {
-        let x = if is_long(message.ad) {
+        let x = if goes_past_b_1(message.ad) {
             message.word(X) ^ message.read_ad(middle_of_ad(message.ad.len()).end)
         } else {
             message.word(X_IF_SHORT)
@@ -104,7 +104,7 @@ fn absorb_long_ad<I: Isa, D: Direction>(batch: &mut Batch<'_, '_, '_, I, D>) {
 
 /// Whether associated data does not fit in `B1` beside its length.
 #[inline(always)]
-fn is_long(ad: &[u8]) -> bool {
+fn goes_past_b_1(ad: &[u8]) -> bool {
     ad.len() > BLOCK - encoded_length(ad.len()).1
 }
 

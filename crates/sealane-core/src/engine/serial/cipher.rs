@@ -27,7 +27,7 @@ pub trait Cipher: 'static {
     /// Whether a step takes so long that saving the state between stages costs little beside it.
     /// A lone message then needs no kernel of its own.
     const HAS_LONG_STEPS: bool = false;
-    /// Whether it has its own [`Self::encrypt_deferring`] and [`Self::decrypt_deferring`].
+    /// Whether the cipher has its own [`Self::encrypt_deferring`] and [`Self::decrypt_deferring`].
     const DEFERS_XORS: bool = false;
 
     /// Words past the size of the key or nonce are zero. `labels` sets a wide cipher's lanes apart.

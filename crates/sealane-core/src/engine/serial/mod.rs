@@ -157,8 +157,8 @@ impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
     }
 }
 
-/// On Zen 5, fetching only nine lines slows cold mixed packets by a tenth. Fetching all of a 1500-byte
-/// packet gains them only as much as it costs warm ones, which is 2 to 5%.
+/// How many cache lines of a packet to fetch. On Zen 5, stopping at nine slows cold mixed packets by a
+/// tenth. Fetching all of a 1500-byte packet gains cold packets 2 to 5%, and costs warm ones as much.
 const PREFETCHED_LINES: [usize; 2] = [5, 11];
 
 #[inline(always)]

@@ -58,7 +58,7 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     let has_turn = cursors.left() >= least_for_a_turn;
     let mut deferred = C::State::filled(V::zero(isa));
     while cursors.left() >= least_for_a_turn {
-        // Prefetching before the first step, and not after it, slows HiAE's decryption by 5%.
+        // The prefetch follows the first step, since ahead of that step it slows HiAE's decryption by 5%.
         if const { moves_squares::<C, V, N>() } {
             unroll!(square < C::UNROLL * C::RATE / N, {
                 step_square::<C, P, V, N>(isa, state, cursors, square);

@@ -40,8 +40,8 @@ pub const fn highest_power<R: Lanes>() -> usize {
     TURN * R::LANES + 2
 }
 
-/// The longest message whose tag is put off. Going back to a longer one gains nothing, and on Zen 5 it slows
-/// packets that are not in the caches by an eighth.
+/// The longest message whose tag is put off. Putting off a longer message's tag gains nothing, and on Zen 5
+/// costs an eighth if the message is not in the caches. Registers of one lane put off every tag.
 const LONGEST_PUT_OFF: usize = 2048;
 
 /// Encrypts or decrypts every message, and gives it its verdict.
@@ -71,9 +71,10 @@ pub fn run<R: Lanes, D: Direction>(isa: R::Isa, mut messages: &mut [&mut Message
         if let Some(earlier) = earlier.take() {
             earlier.finish();
         }
-        let is_long = R::LANES > 1 && current.message.data.len() > LONGEST_PUT_OFF;
-        if D::DECRYPTS || rest.is_empty() || is_long {
+        let is_too_long = R::LANES > 1 && current.message.data.len() > LONGEST_PUT_OFF;
+        if D::DECRYPTS || rest.is_empty() || is_too_long {
             current.finish();
+            // The loop would end anyway, but without this return SSE spills more and seals a tenth slower.
             if !D::DECRYPTS && rest.is_empty() {
                 return;
             }

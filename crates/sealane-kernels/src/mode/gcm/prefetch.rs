@@ -13,8 +13,8 @@ use crate::mode::prelude::*;
 /// distance of 1, 2 and 3 gave 1.7, 1.95 and 2.2 times the speed of none.
 pub const AHEAD: usize = 3;
 
-/// The last step covers a 1500-byte packet. On Zen 5, it makes cold packets of 40 to 1500 bytes 1.3 times
-/// as fast, and costs warm ones up to 4%.
+/// How many cache lines of a packet to fetch. On Zen 5, going on to 24, which cover 1500 bytes, makes cold
+/// packets of 40 to 1500 bytes 1.3 times as fast, and costs warm ones up to 4%.
 const LINES: [usize; 3] = [5, 11, 24];
 
 /// A short message needs only the powers up to this one, which fill two cache lines.
