@@ -73,6 +73,12 @@ impl<'a> InOut<'a> {
         unsafe { slice::from_raw_parts_mut(self.output, self.len) }
     }
 
+    /// The address of the output, unless that is in place.
+    #[inline(always)]
+    pub fn separate_output(&self) -> Option<*const u8> {
+        (!self.is_in_place()).then_some(self.output)
+    }
+
     #[inline(always)]
     pub fn reborrow(&mut self) -> InOut<'_> {
         InOut { ..*self }

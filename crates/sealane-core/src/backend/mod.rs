@@ -48,7 +48,7 @@ pub use many::Many;
 pub use native::dispatch;
 pub use operations::{NOTHING, Operations, Round};
 pub use portable::{FixslicedAes, call_portably, carryless_product};
-pub use prefetch::{PREFETCH_DISTANCE, prefetch, prefetch_later_turn};
+pub use prefetch::{PREFETCH_DISTANCE, prefetch, prefetch_later_turn, prefetch_range};
 pub use shuffles::{BlockFunction, Shuffles};
 pub use sort::{MOST_SORTED, sort_by_weight};
 pub use tables::{MAX_TABLE_BLOCKS, Tables};

@@ -19,6 +19,19 @@ pub fn prefetch(address: *const u8) {
     let _ = address;
 }
 
+/// Starts to fetch the `len` bytes at `start`.
+///
+/// One instruction must ask for all the lines, since only then does Zen 5 see a stream and fetch further by
+/// itself. The compiler would unroll a loop over offsets, but it leaves this one alone.
+#[inline(always)]
+pub fn prefetch_range(mut start: *const u8, len: usize) {
+    let end = start.wrapping_add(len);
+    while start < end {
+        prefetch(start);
+        start = start.wrapping_add(CACHE_LINE);
+    }
+}
+
 /// How far ahead a loop over one or two long messages fetches.
 pub const PREFETCH_DISTANCE: usize = 2048;
 

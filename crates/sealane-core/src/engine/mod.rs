@@ -17,6 +17,7 @@ mod block_modes;
 mod buffer;
 mod keyed;
 mod message;
+mod packed;
 mod queue;
 pub mod schedule;
 mod serial;

@@ -10,6 +10,15 @@ pub trait Work {
     /// The bytes that it has to go through.
     fn weight(&self) -> usize;
 
+    /// The bytes that are worth fetching ahead.
+    fn input(&self) -> &[u8];
+
+    /// Where it writes as many bytes, unless that is nowhere or in place.
+    #[inline(always)]
+    fn separate_output(&self) -> Option<*const u8> {
+        None
+    }
+
     /// What it is sorted by. Items that take equally many steps should differ in the last four bits only.
     #[inline(always)]
     fn sorting_weight(&self) -> usize {
@@ -21,6 +30,21 @@ impl<D: Direction> Work for Message<'_, D> {
     #[inline(always)]
     fn weight(&self) -> usize {
         self.data.len() + self.ad.len()
+    }
+
+    /// A MAC has no data, and takes its message as associated data.
+    #[inline(always)]
+    fn input(&self) -> &[u8] {
+        if self.data.is_empty() {
+            self.ad
+        } else {
+            self.data.input()
+        }
+    }
+
+    #[inline(always)]
+    fn separate_output(&self) -> Option<*const u8> {
+        self.data.separate_output()
     }
 
     /// The data and the associated data are each filled up to whole blocks.

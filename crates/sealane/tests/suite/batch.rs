@@ -113,6 +113,36 @@ pub fn past_a_packet(t: &mut Fixture) {
     }
 }
 
+/// Messages that lie end to end run in different ways, depending on their mean length.
+pub fn packed(t: &mut Fixture) {
+    let key = t.solved(0, 0, |_| ()).key;
+    for (count, lens) in [(20, 40..100), (10, 200..700), (4, 2100..2400)] {
+        let cases = Vec::from_iter((0..count).map(|_| {
+            let len = t.rng.usize(lens.clone());
+            t.solved(13, len, |case| case.key.clone_from(&key))
+        }));
+        for direction in Direction::BOTH {
+            for &form in t.subject.job_forms() {
+                // A call has five buffers, and each kind gets a column of its own.
+                let mut memory = [(); 5].map(|()| vec![0; count * (lens.end + 128)]);
+                let (mut columns, mut kinds) =
+                    (memory.each_mut().map(|all| &mut all[..]), (0..5).cycle());
+                let mut place = |bytes: Vec<u8>| {
+                    let column = &mut columns[kinds.next().unwrap()];
+                    let row = column.split_off_mut(..bytes.len()).unwrap();
+                    row.copy_from_slice(&bytes);
+                    row
+                };
+                let call = |case| Call::placed(t.subject, case, direction, form, &mut place);
+                let mut calls = Vec::from_iter(cases.iter().map(call));
+                share_ciphers(&mut calls, |a, b| a.tag.len() == b.tag.len());
+                let forged = (direction == Direction::Open).then_some(count / 2);
+                check(direction, &mut calls, forged.as_slice());
+            }
+        }
+    }
+}
+
 pub fn huge_among_tiny(t: &mut Fixture) {
     let tiny = Vec::from_iter(&t.corpus.sweep[..20]);
     let [long_message, long_ad] = &t.corpus.huge;

@@ -138,6 +138,7 @@ fn tests_for(subject: Subject) -> impl Iterator<Item = &'static Test> {
                 batch::one_key,
                 batch::one_key_and_a_stranger,
                 batch::past_a_packet,
+                batch::packed,
                 batch::huge_among_tiny,
                 batch::a_job_runs_once,
                 sizes::invalid_jobs_among_valid,

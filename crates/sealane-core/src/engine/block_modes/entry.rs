@@ -30,6 +30,9 @@ pub(super) fn run_one<M: Mode, D: Direction>(message: &mut Message<'_, D>) {
 pub(super) fn run_many<M: Mode, D: Direction>(backend: Backend, mut queue: Queue<'_, '_, D>) {
     prefetch_keys::<M, D>(&queue);
     let pays = saves::<M, D>() && batch_pays(&queue, M::BYTES_THAT_OVERLAP);
+    if pays {
+        queue.prefetch_if_packed();
+    }
     // The order within one quad makes no difference.
     if pays && queue.len() > QUAD {
         queue.sort(backend);

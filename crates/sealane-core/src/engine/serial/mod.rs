@@ -107,6 +107,9 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
     mut queue: Queue<'_, '_, D>,
 ) {
     let may_group = may_group::<C, I, D>(&queue);
+    if may_group {
+        queue.prefetch_if_packed();
+    }
     if may_group && is_worth_sorting::<C, I, D>(&queue) {
         queue.sort(backend);
     }

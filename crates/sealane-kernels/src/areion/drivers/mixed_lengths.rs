@@ -22,6 +22,11 @@ impl Work for Job<'_> {
     fn weight(&self) -> usize {
         self.input.len()
     }
+
+    #[inline(always)]
+    fn input(&self) -> &[u8] {
+        self.input
+    }
 }
 
 pub(super) fn run(backend: Backend, hash: &Chained, inputs: Inputs<'_>, digests: &mut [Digest]) {
@@ -43,6 +48,7 @@ pub(super) fn run(backend: Backend, hash: &Chained, inputs: Inputs<'_>, digests:
         let mut order = References::default();
         order.extend(&mut jobs);
         let mut queue = WorkQueue(&mut order);
+        queue.prefetch_if_packed();
         queue.sort(backend);
         dispatch!(backend, |isa| run_queue(isa, hash, queue));
     }

@@ -106,21 +106,44 @@ fn run_one<D: Direction>(message: &mut Message<'_, D>) {
 }
 
 fn run_many<D: Direction>(backend: Backend, mut queue: Queue<'_, '_, D>) {
-    if is_worth_sorting(&queue) {
-        queue.sort(backend);
+    match queue.packed_len() {
+        None => sort_if_worth_it(backend, &mut queue),
+        Some(len) if len <= queue.len() * LONGEST_SORTED_IF_PACKED => {
+            queue.prefetch_if_packed();
+            sort_if_worth_it(backend, &mut queue);
+        }
+        Some(len) if len > queue.len() * LONGEST_BATCHED_IF_PACKED && may_have_one_key(&queue) => {
+            return queue.0.iter_mut().for_each(|message| run_one(message));
+        }
+        Some(_) => {}
     }
     dispatch!(backend, |isa| isa.run(Gcm(queue)));
 }
 
+/// Packed messages with a higher mean length keep their order. On Zen 5, sorting would gain them up to a
+/// sixth in the caches, and lose half outside them.
+const LONGEST_SORTED_IF_PACKED: usize = 128;
+
+/// Packed messages with a higher mean length run alone. They gain nothing from sharing the entry to the
+/// kernel, and a batch's prefetches would only keep the CPU from following them.
+const LONGEST_BATCHED_IF_PACKED: usize = 2048;
+
 /// Messages of like lengths take the same branches, so sorting saves mispredictions: up to a tenth of
 /// the time of mixed packets on Zen 5. In a small batch, sorting costs as much as it saves. Under many
 /// keys, sorting loses up to a fifth, because long messages no longer hide the wait for the tables of
-/// short ones. Two messages are a sample for the keys, since a wrong guess costs only time.
+/// short ones.
 #[inline(always)]
-fn is_worth_sorting<D: Direction>(WorkQueue(messages): &Queue<'_, '_, D>) -> bool {
+fn sort_if_worth_it<D: Direction>(backend: Backend, queue: &mut Queue<'_, '_, D>) {
     const MOST_UNSORTED: usize = 8;
-    let may_have_one_key = || core::ptr::eq(messages[0].keyed, messages[MOST_UNSORTED].keyed);
-    messages.len() > MOST_UNSORTED && may_have_one_key()
+    if queue.len() > MOST_UNSORTED && may_have_one_key(queue) {
+        queue.sort(backend);
+    }
+}
+
+/// The first and the last message are a sample, since a wrong guess costs only time.
+#[inline(always)]
+fn may_have_one_key<D: Direction>(WorkQueue(messages): &Queue<'_, '_, D>) -> bool {
+    matches!(&**messages, [first, .., last] if core::ptr::eq(first.keyed, last.keyed))
 }
 
 struct Gcm<'q, 'a, D: Direction>(Queue<'q, 'a, D>);
