@@ -36,17 +36,24 @@ impl<D: Direction> Message<'_, D> {
         self.settle();
     }
 
-    /// Starts to fetch the first bytes, so that they arrive while the message before it runs.
+    /// Starts to fetch the associated data, the first cache line and the tag, so that they arrive while
+    /// an earlier message runs.
+    #[inline(always)]
+    pub fn prefetch_ends(&self) {
+        let input = self.data.input();
+        prefetch(self.ad.as_ptr());
+        prefetch(input.as_ptr());
+        // The tag usually follows the data.
+        prefetch(input.as_ptr().wrapping_add(input.len() + BLOCK - 1));
+    }
+
+    /// Starts to fetch the cache lines after the first.
     ///
-    /// The number of cache lines is rounded up to the next of `line_counts`, and is at most the last of
+    /// The message's number of lines is rounded up to the next of `line_counts`, and is at most the last of
     /// them. A CPU could not predict a loop over the exact number.
     #[inline(always)]
-    pub fn prefetch<const N: usize>(&self, line_counts: [usize; N]) {
+    pub fn prefetch_lines<const N: usize>(&self, line_counts: [usize; N]) {
         let (input, len) = (self.data.input().as_ptr(), self.data.len());
-        prefetch(self.ad.as_ptr());
-        prefetch(input);
-        // The tag usually follows the data.
-        prefetch(input.wrapping_add(len + BLOCK - 1));
         let mut fetched = 1;
         for count in line_counts {
             if len <= fetched * CACHE_LINE {

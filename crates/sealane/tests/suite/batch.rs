@@ -115,11 +115,13 @@ pub fn past_a_packet(t: &mut Fixture) {
 
 /// Messages that lie end to end run in different ways, depending on their mean length.
 pub fn packed(t: &mut Fixture) {
-    let key = t.solved(0, 0, |_| ()).key;
+    let Case { key, tag, .. } = t.solved(0, 0, |_| ());
     for (count, lens) in [(20, 40..100), (10, 200..700), (4, 2100..2400)] {
         let cases = Vec::from_iter((0..count).map(|_| {
             let len = t.rng.usize(lens.clone());
-            t.solved(13, len, |case| case.key.clone_from(&key))
+            t.solved(13, len, |case| {
+                (case.key, case.tag) = (key.clone(), tag.clone())
+            })
         }));
         for direction in Direction::BOTH {
             for &form in t.subject.job_forms() {
@@ -135,7 +137,7 @@ pub fn packed(t: &mut Fixture) {
                 };
                 let call = |case| Call::placed(t.subject, case, direction, form, &mut place);
                 let mut calls = Vec::from_iter(cases.iter().map(call));
-                share_ciphers(&mut calls, |a, b| a.tag.len() == b.tag.len());
+                share_ciphers(&mut calls, |_, _| true);
                 let forged = (direction == Direction::Open).then_some(count / 2);
                 check(direction, &mut calls, forged.as_slice());
             }

@@ -8,6 +8,7 @@ mod group;
 mod parts;
 mod pass;
 mod pieces;
+mod prefetch;
 mod saved;
 mod staged;
 mod steps;
@@ -26,9 +27,9 @@ use core::marker::PhantomData;
 use super::any_width::AnyWidth;
 use super::{Direction, Kernels, Message, Queue, Runner, Work, WorkQueue};
 use crate::backend::{Backend, ByLane, Degree, Isa, Kernel, Lanes, Residue};
-use crate::unroll::unroll;
 use group::run_group;
 use parts::enter_by_parts;
+use prefetch::prefetch_next;
 use worth::{batches, is_worth_a_group, is_worth_sorting, may_group, may_repeat, suits_registers};
 
 impl Kernels {
@@ -157,23 +158,5 @@ impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
             }
         }
         *self.0 = queue;
-    }
-}
-
-/// How many cache lines of a packet to fetch. On Zen 5, stopping at nine slows cold mixed packets by a
-/// tenth. Fetching all of a 1500-byte packet gains cold packets 2 to 5%, and costs warm ones as much.
-const PREFETCHED_LINES: [usize; 2] = [5, 11];
-
-#[inline(always)]
-fn prefetch_next<I: Isa, D: Direction, const N: usize>(queue: &Queue<'_, '_, D>) {
-    // Without AES instructions a step takes longer than a cache miss.
-    if const { !I::HAS_AES } {
-        return;
-    }
-    match queue.0.first_chunk::<N>() {
-        Some(next) => unroll!(lane < N, { next[lane].prefetch(PREFETCHED_LINES) }),
-        None => queue
-            .iter()
-            .for_each(|next| next.prefetch(PREFETCHED_LINES)),
     }
 }

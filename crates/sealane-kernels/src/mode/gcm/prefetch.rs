@@ -45,7 +45,8 @@ impl<'a> Prefetcher<'a> {
             self.only_key = None;
             fetch_tables::<R>(message.keyed, message.data.len());
         }
-        message.prefetch(LINES);
+        message.prefetch_ends();
+        message.prefetch_lines(LINES);
     }
 }
 
