@@ -10,7 +10,7 @@ use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::{ptr, slice};
 
-use super::{ByLane, Lanes, prefetch_later_turn};
+use super::{BLOCK, ByLane, Lanes, RUN_BLOCKS, prefetch_later_turn};
 
 /// A buffer that can be read, and perhaps written, through pointers.
 ///
@@ -206,7 +206,7 @@ impl<'a, B: RawBuffer, const N: usize> Cursors<'a, B, N> {
         assert!(B::IS_WRITTEN);
         self.check(&(offset..offset + V::BYTES));
         // Going through an array keeps a reference from ever pointing at the unwritten spare buffer.
-        let mut bytes = [0; super::MAX_LANES * super::BLOCK];
+        let mut bytes = [0; super::MAX_LANES * BLOCK];
         vector.store(&mut bytes);
         // SAFETY: the range is within what the lane has, and `&mut self` ends any view of the input.
         unsafe {
@@ -214,6 +214,18 @@ impl<'a, B: RawBuffer, const N: usize> Cursors<'a, B, N> {
                 .add(offset)
                 .copy_from_nonoverlapping(bytes.as_ptr(), V::BYTES)
         }
+    }
+
+    /// Does [`Lanes::store_run`] at `offset` from the lane's cursor.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn store_run<V: Lanes>(&mut self, lane: usize, offset: usize, vectors: [V; RUN_BLOCKS]) {
+        assert!(B::IS_WRITTEN);
+        self.check(&(offset..offset + RUN_BLOCKS * BLOCK));
+        // SAFETY: the range is within what the lane has, and `&mut self` ends any view of the input.
+        // The target needs no alignment, may be unwritten, and gets only bytes of vectors.
+        V::store_run(vectors, unsafe {
+            &mut *self.output[lane].add(offset).cast()
+        });
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! The vector that every algorithm is written over.
 
+use core::mem::MaybeUninit;
 use core::ops::{BitAnd, BitXor};
 
 use super::{BlockFunction, Isa, Operations, Round};
@@ -8,6 +9,8 @@ use super::{BlockFunction, Isa, Operations, Round};
 pub const BLOCK: usize = 16;
 /// The most lanes in one register, or in one message.
 pub const MAX_LANES: usize = 4;
+/// The blocks that [`Lanes::store_run`] writes.
+pub const RUN_BLOCKS: usize = 4;
 
 pub type Block = [u8; BLOCK];
 
@@ -24,6 +27,8 @@ pub trait Lanes: Operations + BitXor<Output = Self> + BitAnd<Output = Self> {
     const REGISTERS: usize = 1;
     /// Whether [`Self::transpose`] beats moving lanes to and from memory one by one.
     const TRANSPOSES: bool = false;
+    /// Whether the vector has [`Self::store_run`].
+    const STORES_RUNS: bool = false;
 
     fn isa(self) -> Self::Isa;
 
@@ -32,6 +37,15 @@ pub trait Lanes: Operations + BitXor<Output = Self> + BitAnd<Output = Self> {
 
     /// Writes the first [`Self::BYTES`] bytes.
     fn store(self, bytes: &mut [u8]);
+
+    /// Fills `target` from the first of `vectors`, in a *run*: stores with no other store between them,
+    /// not even one that the compiler adds to save a register.
+    ///
+    /// At an address that is no multiple of four, Zen 3 takes about five cycles for a store, unless it
+    /// continues the store before it. So a run costs little more than its first store.
+    fn store_run(_vectors: [Self; RUN_BLOCKS], _target: &mut MaybeUninit<[Block; RUN_BLOCKS]>) {
+        unreachable!("this vector does not store runs");
+    }
 
     /// Reads up to [`Self::BYTES`] bytes and fills the rest with zeros.
     fn load_partial(isa: Self::Isa, bytes: &[u8]) -> Self;

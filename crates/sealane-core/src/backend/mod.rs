@@ -43,7 +43,7 @@ pub use by_lane::ByLane;
 pub use cursors::{Cursors, RawBuffer, Spare};
 pub use in_out::InOut;
 pub use isa::{Degree, Isa, Kernel, Residue, X1, X2, X4};
-pub use lanes::{BLOCK, Block, Lanes, MAX_LANES, OneLane, Single};
+pub use lanes::{BLOCK, Block, Lanes, MAX_LANES, OneLane, RUN_BLOCKS, Single};
 pub use many::Many;
 pub use native::dispatch;
 pub use operations::{NOTHING, Operations, Round};

@@ -29,8 +29,10 @@ super::backends!(
 ///
 /// # Safety
 ///
-/// A value must exist only on a CPU that has those, and with `AVX512` all that [`Vaes512`] needs.
+/// A value must exist only on a CPU that has those, with `AVX` also that, and with `AVX512` all that
+/// [`Vaes512`] needs.
 pub unsafe trait X86: Isa<X1 = Xmm<Self>> {
+    const AVX: bool = true;
     const AVX512: bool = false;
 }
 
@@ -144,7 +146,9 @@ instruction_set!(
 );
 
 // SAFETY: `detect` checks these features, and `narrow` and `basic` make a token only from a superset.
-unsafe impl X86 for Aesni {}
+unsafe impl X86 for Aesni {
+    const AVX: bool = false;
+}
 // SAFETY: as above.
 unsafe impl X86 for AesniAvx {}
 // SAFETY: as above.

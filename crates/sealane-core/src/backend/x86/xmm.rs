@@ -1,10 +1,11 @@
 //! One lane in a 128-bit register.
 
+use core::arch::asm;
 use core::arch::x86_64::*;
 use core::mem::MaybeUninit;
 
 use super::{X86, XOR3, masked_source, masked_target, pin_xmm};
-use crate::backend::lanes::{BLOCK, Lanes, OneLane, bit_operators};
+use crate::backend::lanes::{BLOCK, Lanes, OneLane, RUN_BLOCKS, bit_operators};
 use crate::backend::short;
 use crate::backend::{Block, BlockFunction, NOTHING, Operations};
 
@@ -56,6 +57,7 @@ impl<I: X86> Lanes for Xmm<I> {
     type Isa = I;
 
     const LANES: usize = 1;
+    const STORES_RUNS: bool = I::AVX && !I::AVX512;
 
     #[cfg_attr(optimized, inline(always))]
     fn isa(self) -> I {
@@ -74,6 +76,26 @@ impl<I: X86> Lanes for Xmm<I> {
         let target = bytes[..BLOCK].as_mut_ptr().cast::<__m128i>();
         // SAFETY: the slice has 16 bytes.
         unsafe { target.write_unaligned(self.0) }
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn store_run([a, b, c, d]: [Self; RUN_BLOCKS], target: &mut MaybeUninit<[Block; RUN_BLOCKS]>) {
+        assert!(I::AVX);
+        // SAFETY: the token vouches for AVX, and the block writes only the 64 bytes of `target`.
+        unsafe {
+            asm!(
+                "vmovups [{target}], {}",
+                "vmovups [{target} + 16], {}",
+                "vmovups [{target} + 32], {}",
+                "vmovups [{target} + 48], {}",
+                in(xmm_reg) a.0,
+                in(xmm_reg) b.0,
+                in(xmm_reg) c.0,
+                in(xmm_reg) d.0,
+                target = in(reg) target.as_mut_ptr(),
+                options(nostack, preserves_flags),
+            );
+        }
     }
 
     #[cfg_attr(optimized, inline(always))]

@@ -7,7 +7,7 @@ use core::mem::MaybeUninit;
 use super::xmm::Xmm;
 use super::{Vaes, XOR3, element_mask, masked_source, masked_target, pin_ymm};
 use crate::backend::BlockFunction;
-use crate::backend::lanes::{BLOCK, Lanes, MAX_LANES, bit_operators};
+use crate::backend::lanes::{BLOCK, Block, Lanes, MAX_LANES, RUN_BLOCKS, bit_operators};
 
 #[derive(Clone, Copy)]
 pub struct Ymm<I>(pub(super) __m256i, pub(super) I);
@@ -33,11 +33,28 @@ fn join_loaded(low: __m128i, high: __m128i) -> __m256i {
     _mm256_blend_epi32::<0xf0>(_mm256_castsi128_si256(low), high)
 }
 
+#[inline]
+#[target_feature(enable = "avx")]
+fn store_both(first: __m256i, second: __m256i, target: &mut MaybeUninit<[Block; RUN_BLOCKS]>) {
+    // SAFETY: the block writes only the 64 bytes of `target`.
+    unsafe {
+        asm!(
+            "vmovups [{target}], {}",
+            "vmovups [{target} + 32], {}",
+            in(ymm_reg) first,
+            in(ymm_reg) second,
+            target = in(reg) target.as_mut_ptr(),
+            options(nostack, preserves_flags),
+        );
+    }
+}
+
 impl<I: Vaes> Lanes for Ymm<I> {
     type Isa = I;
 
     const LANES: usize = 2;
     const TRANSPOSES: bool = !I::AVX512;
+    const STORES_RUNS: bool = !I::AVX512;
 
     #[cfg_attr(optimized, inline(always))]
     fn isa(self) -> I {
@@ -56,6 +73,12 @@ impl<I: Vaes> Lanes for Ymm<I> {
         let target = bytes[..Self::BYTES].as_mut_ptr().cast::<__m256i>();
         // SAFETY: the slice has 32 bytes.
         unsafe { target.write_unaligned(self.0) }
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn store_run([a, b, ..]: [Self; RUN_BLOCKS], target: &mut MaybeUninit<[Block; RUN_BLOCKS]>) {
+        // SAFETY: the token vouches for AVX.
+        unsafe { store_both(a.0, b.0, target) }
     }
 
     #[cfg_attr(optimized, inline(always))]

@@ -5,6 +5,7 @@
 mod cipher;
 mod ends;
 mod group;
+mod outputs;
 mod parts;
 mod pass;
 mod pieces;

@@ -52,7 +52,7 @@ pub(super) fn run_in_pieces<C: Cipher, P: Pass, V: Lanes, const N: usize>(
         let before = *state;
         unroll!(position < MAX_LANES / 2, {
             if position < size / chunk {
-                step_at::<C, P, V, N>(isa, state, None, &mut cursors, position, 0);
+                step_at::<C, P, V, N>(isa, state, &mut cursors, position, 0);
             }
         });
         state.keep_lanes(cursors.busy_lanes(), &before);

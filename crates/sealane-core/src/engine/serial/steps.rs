@@ -1,5 +1,6 @@
 //! The steps of a cipher over whole chunks, with the loads and stores that go with them.
 
+use super::outputs::{Outputs, store_chunk};
 use super::parts::parts;
 use super::pass::Pass;
 use super::{Cipher, Words};
@@ -10,6 +11,16 @@ use crate::unroll::{shared, unroll};
 /// The bytes that one step takes from each message.
 pub(super) const fn chunk_bytes<C: Cipher, V: Lanes, const N: usize>() -> usize {
     C::RATE * parts::<C, V>() * V::BYTES / N
+}
+
+/// How far past a cursor this part of a word lies, in the chunk at `position`.
+#[inline(always)]
+pub(super) const fn word_start<C: Cipher, V: Lanes, const N: usize>(
+    position: usize,
+    word: usize,
+    part: usize,
+) -> usize {
+    ((position * C::RATE + word) * parts::<C, V>() + part) * (V::BYTES / N)
 }
 
 /// The steps in one turn of the main loop.
@@ -57,6 +68,7 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     let least_for_a_turn = turn + if ends_early { PREFETCH_DISTANCE } else { 0 };
     let has_turn = cursors.left() >= least_for_a_turn;
     let mut deferred = C::State::filled(V::zero(isa));
+    let mut outputs = Outputs::<V>::new(isa);
     while cursors.left() >= least_for_a_turn {
         // The prefetch follows the first step, since ahead of that step it slows HiAE's decryption by 5%.
         if const { moves_squares::<C, V, N>() } {
@@ -68,7 +80,9 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
             });
         } else {
             unroll!(position < turn_steps::<C, V>(), {
-                step_at::<C, P, V, N>(isa, state, Some(&mut deferred), cursors, position, part);
+                let deferred = Some(&mut deferred);
+                let output = output_at::<C, P, V, N>(isa, state, deferred, cursors, position, part);
+                outputs.push::<C, P, N>(output, cursors, position, part);
                 if const { prefetches::<P, V, N>() } && position == 0 {
                     cursors.prefetch_later_turn(turn);
                 }
@@ -87,16 +101,19 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
         }
     }
     if const { V::REGISTERS == 1 && (P::WRITES || !C::SMALL_CODE) } {
-        // Leaving an unrolled run early moves the state once, where a loop moves it at every step.
+        // Leaving unrolled steps early moves the state once, where a loop moves it at every step.
         unroll!(position < most_steps_left::<C, V, N>(), {
             if cursors.left() < (position + 1) * chunk {
+                outputs.flush::<C, P, N>(cursors, position);
                 return rarely();
             }
-            step_at::<C, P, V, N>(isa, state, None, cursors, position, part);
+            let output = output_at::<C, P, V, N>(isa, state, None, cursors, position, part);
+            outputs.push::<C, P, N>(output, cursors, position, part);
         });
+        outputs.flush::<C, P, N>(cursors, most_steps_left::<C, V, N>());
     } else if const { turn_steps::<C, V>() > 1 } {
         while cursors.left() >= chunk {
-            step_at::<C, P, V, N>(isa, state, None, cursors, 0, part);
+            step_at::<C, P, V, N>(isa, state, cursors, 0, part);
             cursors.advance(chunk);
         }
     }
@@ -111,19 +128,32 @@ const fn most_steps_left<C: Cipher, V: Lanes, const N: usize>() -> usize {
     }
 }
 
-/// Runs the chunk that lies `position` chunks past the cursors. If there are `deferred` words, the true
-/// state is `state` XORed with them.
+/// Runs the chunk that lies `position` chunks past the cursors.
 #[cfg_attr(optimized, inline(always))]
 pub(super) fn step_at<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     isa: V::Isa,
     state: &mut C::State<V>,
-    deferred: Option<&mut C::State<V>>,
     cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
     position: usize,
     part: usize,
 ) {
+    let output = output_at::<C, P, V, N>(isa, state, None, cursors, position, part);
+    store_chunk::<C, P, V, N>(output, cursors, position, part);
+}
+
+/// The same, but it returns the output and does not store it. If there are `deferred` words, the true
+/// state is `state` XORed with them.
+#[cfg_attr(optimized, inline(always))]
+fn output_at<C: Cipher, P: Pass, V: Lanes, const N: usize>(
+    isa: V::Isa,
+    state: &mut C::State<V>,
+    deferred: Option<&mut C::State<V>>,
+    cursors: &Cursors<'_, P::Buffer<'_>, N>,
+    position: usize,
+    part: usize,
+) -> C::Chunk<V> {
     let size = V::BYTES / N;
-    let start_of = |word| ((position * C::RATE + word) * parts::<C, V>() + part) * size;
+    let start_of = |word| word_start::<C, V, N>(position, word, part);
     let mut input = C::Chunk::filled(V::zero(isa));
     for word in 0..C::RATE {
         let mut sources = [&[][..]; N];
@@ -139,23 +169,12 @@ pub(super) fn step_at<C: Cipher, P: Pass, V: Lanes, const N: usize>(
             },
         );
     }
-    let output = if const { defers_xors::<C, P, V, N>() }
+    if const { defers_xors::<C, P, V, N>() }
         && let Some(deferred) = deferred
     {
         step_deferring::<C, P, V>(state, deferred, input)
     } else {
         step::<C, P, V>(state, input)
-    };
-    if const { P::WRITES && N == 1 } {
-        for word in 0..C::RATE {
-            cursors.store(0, start_of(word), output.get(word));
-        }
-    } else if const { P::WRITES } {
-        unroll!(lane < N, {
-            for word in 0..C::RATE {
-                cursors.store(lane, start_of(word), output.get(word).lane(lane));
-            }
-        });
     }
 }
 
