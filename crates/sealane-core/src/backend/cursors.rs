@@ -216,6 +216,12 @@ impl<'a, B: RawBuffer, const N: usize> Cursors<'a, B, N> {
         }
     }
 
+    /// The address of the lane's next output.
+    #[inline(always)]
+    pub fn output_address(&self, lane: usize) -> usize {
+        self.output[lane].addr()
+    }
+
     /// Does [`Lanes::store_run`] at `offset` from the lane's cursor.
     #[cfg_attr(optimized, inline(always))]
     pub fn store_run<V: Lanes>(&mut self, lane: usize, offset: usize, vectors: [V; RUN_BLOCKS]) {

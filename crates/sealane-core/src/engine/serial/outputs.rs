@@ -12,8 +12,14 @@ use super::{Cipher, Words};
 use crate::backend::{Cursors, Degree, Lanes, MAX_LANES, RUN_BLOCKS};
 use crate::unroll::unroll;
 
-/// Whether outputs wait for a run.
-pub(super) const fn stores_runs<C: Cipher, P: Pass, V: Lanes, const N: usize>() -> bool {
+/// Whether Zen 3 is slow to store at `address`.
+#[inline(always)]
+pub(super) fn is_odd_place(address: usize) -> bool {
+    !address.is_multiple_of(4)
+}
+
+/// Whether outputs can wait for a run, and gain from that at odd places.
+pub(super) const fn may_store_runs<C: Cipher, P: Pass, V: Lanes, const N: usize>() -> bool {
     let is_interrupted = N > 1 || always_spills::<C, V>();
     let fits =
         RUN_BLOCKS.is_multiple_of(C::RATE) && (C::UNROLL * C::RATE).is_multiple_of(RUN_BLOCKS);
@@ -23,13 +29,14 @@ pub(super) const fn stores_runs<C: Cipher, P: Pass, V: Lanes, const N: usize>() 
 /// The outputs of steps at consecutive positions past the cursors, from 0 on.
 pub(super) struct Outputs<V> {
     waiting: [V; RUN_BLOCKS],
+    in_runs: bool,
 }
 
 impl<V: Lanes> Outputs<V> {
     #[cfg_attr(optimized, inline(always))]
-    pub(super) fn new(isa: V::Isa) -> Self {
+    pub(super) fn new(isa: V::Isa, in_runs: bool) -> Self {
         let waiting = [V::zero(isa); RUN_BLOCKS];
-        Self { waiting }
+        Self { waiting, in_runs }
     }
 
     /// Stores the output of the step at `position`, now or with a later one. [`Self::flush`] must follow
@@ -42,7 +49,7 @@ impl<V: Lanes> Outputs<V> {
         position: usize,
         part: usize,
     ) {
-        if const { !stores_runs::<C, P, V, N>() } {
+        if const { !may_store_runs::<C, P, V, N>() } || !self.in_runs {
             return store_chunk::<C, P, V, N>(output, cursors, position, part);
         }
         let steps = RUN_BLOCKS / C::RATE;
@@ -63,7 +70,7 @@ impl<V: Lanes> Outputs<V> {
         cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
         steps: usize,
     ) {
-        if const { stores_runs::<C, P, V, N>() } {
+        if const { may_store_runs::<C, P, V, N>() } && self.in_runs {
             let blocks = steps * C::RATE;
             let waiting = &self.waiting[..blocks % RUN_BLOCKS];
             unroll!(lane < N, {

@@ -1,6 +1,6 @@
 //! The steps of a cipher over whole chunks, with the loads and stores that go with them.
 
-use super::outputs::{Outputs, store_chunk};
+use super::outputs::{Outputs, is_odd_place, may_store_runs, store_chunk};
 use super::parts::parts;
 use super::pass::Pass;
 use super::{Cipher, Words};
@@ -59,8 +59,60 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
     part: usize,
 ) {
-    let chunk = chunk_bytes::<C, V, N>();
-    let turn = turn_steps::<C, V>() * chunk;
+    let (chunk, in_runs) = (
+        chunk_bytes::<C, V, N>(),
+        const { may_store_runs::<C, P, V, N>() },
+    );
+    // Runs would slow the turns of a lone message at an aligned place by a quarter, so it has both loops.
+    if const { N == 1 && may_store_runs::<C, P, V, N>() }
+        && cursors.left() >= turn_steps::<C, V>() * chunk
+        && is_odd_place(cursors.output_address(0))
+    {
+        rarely();
+        turns::<C, P, V, N>(Outputs::new(isa, true), state, cursors, part);
+    } else {
+        turns::<C, P, V, N>(Outputs::new(isa, in_runs && N > 1), state, cursors, part);
+    }
+    if const { moves_squares::<C, V, N>() && (C::UNROLL * C::RATE > N || prefetches::<P, V, N>()) }
+    {
+        while cursors.left() >= V::BYTES {
+            step_square::<C, P, V, N>(isa, state, cursors, 0);
+            cursors.advance(V::BYTES);
+        }
+    }
+    if const { V::REGISTERS == 1 && (P::WRITES || !C::SMALL_CODE) } {
+        // Runs in these last steps would cost a lone decryption 7% on packets.
+        let mut outputs = Outputs::new(isa, in_runs && (N > 1 || !P::DECRYPTS));
+        // Leaving unrolled steps early moves the state once, where a loop moves it at every step.
+        unroll!(position < most_steps_left::<C, V, N>(), {
+            if cursors.left() < (position + 1) * chunk {
+                outputs.flush::<C, P, N>(cursors, position);
+                return rarely();
+            }
+            let output = output_at::<C, P, V, N>(isa, state, None, cursors, position, part);
+            outputs.push::<C, P, N>(output, cursors, position, part);
+        });
+        outputs.flush::<C, P, N>(cursors, most_steps_left::<C, V, N>());
+    } else if const { turn_steps::<C, V>() > 1 } {
+        while cursors.left() >= chunk {
+            step_at::<C, P, V, N>(isa, state, cursors, 0, part);
+            cursors.advance(chunk);
+        }
+    }
+}
+
+/// The main loop.
+#[cfg_attr(optimized, inline(always))]
+fn turns<C: Cipher, P: Pass, V: Lanes, const N: usize>(
+    mut outputs: Outputs<V>,
+    state: &mut C::State<V>,
+    cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
+    part: usize,
+) {
+    let (isa, turn) = (
+        state.get(0).isa(),
+        turn_steps::<C, V>() * chunk_bytes::<C, V, N>(),
+    );
     // If a turn is one square, then the loop over squares can do all the turns that have nothing to prefetch.
     // Packets then skip the test for prefetching, which would cost AEGIS-128L 6% on Zen 5.
     let ends_early =
@@ -68,7 +120,6 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     let least_for_a_turn = turn + if ends_early { PREFETCH_DISTANCE } else { 0 };
     let has_turn = cursors.left() >= least_for_a_turn;
     let mut deferred = C::State::filled(V::zero(isa));
-    let mut outputs = Outputs::<V>::new(isa);
     while cursors.left() >= least_for_a_turn {
         // The prefetch follows the first step, since ahead of that step it slows HiAE's decryption by 5%.
         if const { moves_squares::<C, V, N>() } {
@@ -92,30 +143,6 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     }
     if const { defers_xors::<C, P, V, N>() } && has_turn {
         *state = state.xor(deferred);
-    }
-    if const { moves_squares::<C, V, N>() && (C::UNROLL * C::RATE > N || prefetches::<P, V, N>()) }
-    {
-        while cursors.left() >= V::BYTES {
-            step_square::<C, P, V, N>(isa, state, cursors, 0);
-            cursors.advance(V::BYTES);
-        }
-    }
-    if const { V::REGISTERS == 1 && (P::WRITES || !C::SMALL_CODE) } {
-        // Leaving unrolled steps early moves the state once, where a loop moves it at every step.
-        unroll!(position < most_steps_left::<C, V, N>(), {
-            if cursors.left() < (position + 1) * chunk {
-                outputs.flush::<C, P, N>(cursors, position);
-                return rarely();
-            }
-            let output = output_at::<C, P, V, N>(isa, state, None, cursors, position, part);
-            outputs.push::<C, P, N>(output, cursors, position, part);
-        });
-        outputs.flush::<C, P, N>(cursors, most_steps_left::<C, V, N>());
-    } else if const { turn_steps::<C, V>() > 1 } {
-        while cursors.left() >= chunk {
-            step_at::<C, P, V, N>(isa, state, cursors, 0, part);
-            cursors.advance(chunk);
-        }
     }
 }
 
