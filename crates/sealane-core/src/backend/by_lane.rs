@@ -1,6 +1,7 @@
 //! The messages that share a vector, or one field of each.
 
 use core::array::from_fn;
+use core::hint::select_unpredictable;
 use core::marker::PhantomData;
 use core::ops::{Index, IndexMut};
 use core::ptr::NonNull;
@@ -38,6 +39,15 @@ impl<'g, T, const N: usize> ByLane<'g, T, N> {
             }
             latest
         })
+    }
+
+    /// Makes the items of a pair change lanes, with no branch.
+    #[inline(always)]
+    pub fn swap_if(&mut self, condition: bool) {
+        assert!(N == 2);
+        let (first, second) = (self.items[0], self.items[N - 1]);
+        self.items[0] = select_unpredictable(condition, second, first);
+        self.items[N - 1] = select_unpredictable(condition, first, second);
     }
 
     #[inline(always)]

@@ -96,6 +96,23 @@ impl<'a, B: RawBuffer, const N: usize> Cursors<'a, B, N> {
         cursors
     }
 
+    /// Cursors from `start` on in the first buffer, as far as one byte before its end. The other lanes are idle.
+    #[inline(always)]
+    pub fn over_first(
+        buffers: &'a mut ByLane<'_, B, N>,
+        start: usize,
+        spare: &'a mut Spare,
+    ) -> Self {
+        assert!(N > 1);
+        let (input, output, len) = buffers[0].raw_parts();
+        let left = len.saturating_sub(1).saturating_sub(start);
+        let (mut cursors, spare) = (Self::unplaced(left), ptr::from_mut(spare));
+        for lane in 0..N {
+            cursors.place(lane, lane == 0, (input, output), start, spare);
+        }
+        cursors
+    }
+
     /// Cursors over the `size` bytes at `start`. A lane is idle unless its buffer goes on past them.
     #[inline(always)]
     pub fn over_piece(

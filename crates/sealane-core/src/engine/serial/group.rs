@@ -2,7 +2,7 @@
 
 use super::parts::{lane_labels, parts};
 use super::pass::Absorb;
-use super::walk::{Idling, walk};
+use super::walk::{Idling, has_longest_first, walk};
 use super::{Cipher, TagInput, Words};
 use crate::backend::{BLOCK, ByLane, Lanes, MAX_LANES, OneLane, Single};
 use crate::engine::{Direction, Keyed, Message};
@@ -15,6 +15,9 @@ pub(super) fn run_group<C: Cipher, D: Direction, V: Lanes, const N: usize>(
     isa: V::Isa,
     mut messages: ByLane<'_, Message<'_, D>, N>,
 ) {
+    if const { has_longest_first::<D, N>() } {
+        messages.swap_if(messages[0].data.len() < messages[N - 1].data.len());
+    }
     let (mut tag, mut idling) = ([V::zero(isa); 2], Idling::UNUSED);
     for part in 0..parts::<C, V>() {
         let key = load_keys::<C, V, N>(isa, &messages);

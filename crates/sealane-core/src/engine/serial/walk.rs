@@ -45,6 +45,12 @@ impl<S> Idling<S> {
     };
 }
 
+/// Whether [`walk`] needs the longest buffer in lane 0. Knowing which lane of a pair can be idle saves
+/// about 50 instructions. Only the data can be in that order, and not the associated data as well.
+pub(super) const fn has_longest_first<P: Pass, const N: usize>() -> bool {
+    N == 2 && P::WRITES
+}
+
 /// Takes in all of `N` buffers, and pads each at its end. They may have any lengths, but if one is
 /// empty then all must be. If `V` is narrower than a message's words, it takes only the given `part` of each.
 ///
@@ -111,18 +117,29 @@ fn stretches<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     Idling { spare, room }: &mut Idling<C::State<V>>,
 ) -> bool {
     let chunk = chunk_bytes::<C, V, N>();
+    let longest_first = const { has_longest_first::<P, N>() };
+    debug_assert!(!longest_first || buffers[0].len() >= buffers[N - 1].len());
     let (mut cursors, mut parked) = (Cursors::over_all(buffers, leaves_last.into()), None);
     let mut done = 0;
     loop {
         done += cursors.left() / chunk * chunk;
         stretch::<C, P, V, N>(isa, state, &mut cursors, part);
         if let Some(parked) = parked {
-            state.keep_lanes(cursors.busy_lanes(), parked);
+            let busy_lanes = if longest_first {
+                1
+            } else {
+                cursors.busy_lanes()
+            };
+            state.keep_lanes(busy_lanes, parked);
             if N == 2 {
                 return true;
             }
         }
-        let longest = (buffers.iter()).fold(0, |most, other| other.len().max(most));
+        let longest = if longest_first {
+            buffers[0].len()
+        } else {
+            (buffers.iter()).fold(0, |most, other| other.len().max(most))
+        };
         if N == 1 || longest <= done + chunk {
             return longest > done;
         }
@@ -131,7 +148,11 @@ fn stretches<C: Cipher, P: Pass, V: Lanes, const N: usize>(
             return true;
         }
         parked = Some(park(state, room));
-        cursors = Cursors::over_longer(buffers, done, chunk, spare);
+        cursors = if longest_first {
+            Cursors::over_first(buffers, done, spare)
+        } else {
+            Cursors::over_longer(buffers, done, chunk, spare)
+        };
     }
 }
 
