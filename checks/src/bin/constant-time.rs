@@ -5,11 +5,12 @@
 //! With `--planted` after the selection, it leaks each backend's output on purpose, and fails unless memcheck notices.
 
 use std::hint::black_box;
+use std::ops::DerefMut;
 use std::process::ExitCode;
 
 use fastrand::Rng;
 use sealane::{Backend, Error, Nonce, hazmat};
-use sealane_checks::{Call, Case, Cipher, Direction, Subject, run_batch, share_ciphers};
+use sealane_checks::{Call, Case, Cipher, Direction, Shifted, Subject, run_batch, share_ciphers};
 
 /// Pairs of AD and message length: empty, tails alone, whole rows, and several unrolled loops.
 const LENGTHS: [(usize, usize); 9] = [
@@ -99,7 +100,7 @@ fn secret_cases(subject: Subject, lengths: impl IntoIterator<Item = (usize, usiz
 }
 
 /// Gives the verdict that the call should then have.
-fn forge_if(wanted: bool, call: &mut Call) -> Option<Error> {
+fn forge_if(wanted: bool, call: &mut Call<impl DerefMut<Target = [u8]>>) -> Option<Error> {
     let can_fail = call.direction == Direction::Open && !call.case.tag.is_empty();
     (wanted && can_fail).then(|| {
         call.presented_tag()[0] ^= 1;
@@ -123,8 +124,9 @@ fn exercise(subject: Subject) {
         .chain(&secret_cases(subject, subject.striped_length()))
     {
         for (direction, form) in subject.calls() {
-            for forged in [false, true] {
-                let mut call = Call::new(subject, case, direction, form);
+            for (forged, shift) in [(false, 0), (true, 1)] {
+                let place = |bytes: Vec<u8>| Shifted::new(&bytes, shift);
+                let mut call = Call::placed(subject, case, direction, form, place);
                 let verdict = forge_if(forged, &mut call);
                 assert_eq!(call.run().err(), verdict, "{call}");
             }

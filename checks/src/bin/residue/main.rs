@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use fastrand::Rng;
 use sealane::Kind;
-use sealane_checks::{Batch, CLOSE_ENDS, Call, Case, Direction, Form, Subject};
+use sealane_checks::{Batch, CLOSE_ENDS, Call, Case, Direction, Form, Shifted, Subject};
 
 use snapshot::Snapshot;
 
@@ -134,8 +134,9 @@ fn merge(worst: &mut Traces, traces: Traces) {
 fn single_calls(subject: Subject, wanted: fn(&Form) -> bool) -> Traces {
     let mut worst = Traces::new();
     for (direction, form) in subject.calls().into_iter().filter(|(_, form)| wanted(form)) {
-        let scenario = |cases: &[Case]| {
-            let mut call = Call::new(subject, &cases[0], direction, form);
+        let scenario = |cases: &[Case], shift| {
+            let place = |bytes: Vec<u8>| Shifted::new(&bytes, shift);
+            let mut call = Call::placed(subject, &cases[0], direction, form, place);
             Snapshot::after(&mut || _ = black_box(call.run()))
         };
         for lengths in [
@@ -146,7 +147,8 @@ fn single_calls(subject: Subject, wanted: fn(&Form) -> bool) -> Traces {
         .concat()
         .chunks(1)
         {
-            for forged in [false, direction == Direction::Open] {
+            for (forged, shift) in [(false, 0), (direction == Direction::Open, 1)] {
+                let scenario = |cases: &[Case]| scenario(cases, shift);
                 merge(&mut worst, traces(subject, lengths, forged, &scenario));
             }
         }
