@@ -90,11 +90,18 @@ fn sort_by_rank<T>(items: &mut [T], backend: Backend, weight: impl Fn(&T) -> usi
         return;
     }
     let mut ranks = [0; MOST_SORTED];
-    let mut unsorted = [const { MaybeUninit::uninit() }; MOST_SORTED];
+    let (mut unsorted, mut weight_bits) = ([const { MaybeUninit::uninit() }; MOST_SORTED], 0);
     for (position, item) in items.iter().enumerate() {
-        ranks[position] = class(weight(item));
+        let weight = weight(item);
+        (ranks[position], weight_bits) = (weight as u16, weight_bits | weight);
         // SAFETY: the copy is never dropped, and only the last loop uses it.
         unsorted[position].write(unsafe { ptr::read(item) });
+    }
+    // Testing all weights at once keeps a branch out of the loop above.
+    if weight_bits >= EXACT {
+        for (rank, item) in ranks.iter_mut().zip(&*items) {
+            *rank = class(weight(item));
+        }
     }
     rank(backend, &mut ranks, len);
     for position in 0..len {
@@ -106,15 +113,16 @@ fn sort_by_rank<T>(items: &mut [T], backend: Backend, weight: impl Fn(&T) -> usi
     }
 }
 
+/// A weight below this is its own class.
+const EXACT: usize = 1024 * BLOCK;
+
 /// A weight in 15 bits, of which the last four are ignored. That is exact to a block up to 16 KiB, and
 /// to 1 KiB up to 1 MiB.
 #[inline(always)]
 fn class(weight: usize) -> u16 {
-    const EXACT: usize = 1024 * BLOCK;
     if weight < EXACT {
         return weight as u16;
     }
-    crate::engine::rarely();
     (EXACT + (weight / 64).min(EXACT - 1)) as u16
 }
 
