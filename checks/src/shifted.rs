@@ -1,7 +1,7 @@
 use std::ops::{Deref, DerefMut};
 
 /// A buffer that starts a few bytes into its allocation. Allocators align what they give out, and some
-/// kernels have a loop of their own for outputs at odd addresses.
+/// kernels have a loop of their own for misaligned outputs.
 pub struct Shifted {
     allocation: Vec<u8>,
     shift: usize,

@@ -1,9 +1,9 @@
 //! Storing the output of whole chunks.
 //!
-//! On Zen 3, a store to an odd place is slow unless it continues the store before it. Two messages that
-//! take turns never do that, and neither does one whose state is partly on the stack. So their outputs
-//! wait in registers until each message has enough for a [run](Lanes::store_run). That makes long
-//! messages at odd places up to 1.5 times as fast.
+//! On Zen 3, a misaligned store is slow unless it continues the store before it. The stores of two messages
+//! that take turns never do, and neither do those of one message whose state is partly on the stack. So
+//! their outputs wait in registers until each message has enough for a [run](Lanes::store_run). That
+//! makes long misaligned messages up to 1.5 times as fast.
 
 use super::pass::Pass;
 use super::steps::word_start;
@@ -12,13 +12,13 @@ use super::{Cipher, Words};
 use crate::backend::{Cursors, Degree, Lanes, MAX_LANES, RUN_BLOCKS};
 use crate::unroll::unroll;
 
-/// Whether Zen 3 is slow to store at `address`.
+/// Whether a store to `address` counts as misaligned. Zen 3 needs only a multiple of four.
 #[inline(always)]
-pub(super) fn is_odd_place(address: usize) -> bool {
+pub(super) fn is_misaligned(address: usize) -> bool {
     !address.is_multiple_of(4)
 }
 
-/// Whether outputs can wait for a run, and gain from that at odd places.
+/// Whether outputs can wait for a run, and gain from that if they are misaligned.
 pub(super) const fn may_store_runs<C: Cipher, P: Pass, V: Lanes, const N: usize>() -> bool {
     let is_interrupted = N > 1 || always_spills::<C, V>();
     let fits =
@@ -33,6 +33,7 @@ pub(super) struct Outputs<V> {
 }
 
 impl<V: Lanes> Outputs<V> {
+    /// Unless they are to go `in_runs` and [`may_store_runs`] allows that, each output is stored at once.
     #[cfg_attr(optimized, inline(always))]
     pub(super) fn new(isa: V::Isa, in_runs: bool) -> Self {
         let waiting = [V::zero(isa); RUN_BLOCKS];

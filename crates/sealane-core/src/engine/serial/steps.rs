@@ -1,6 +1,6 @@
 //! The steps of a cipher over whole chunks, with the loads and stores that go with them.
 
-use super::outputs::{Outputs, is_odd_place, may_store_runs, store_chunk};
+use super::outputs::{Outputs, is_misaligned, may_store_runs, store_chunk};
 use super::parts::parts;
 use super::pass::Pass;
 use super::{Cipher, Words};
@@ -59,19 +59,17 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     cursors: &mut Cursors<'_, P::Buffer<'_>, N>,
     part: usize,
 ) {
-    let (chunk, in_runs) = (
-        chunk_bytes::<C, V, N>(),
-        const { may_store_runs::<C, P, V, N>() },
-    );
-    // Runs would slow the turns of a lone message at an aligned place by a quarter, so it has both loops.
+    let chunk = chunk_bytes::<C, V, N>();
+    // Runs would slow a lone message with an aligned output by a quarter on Zen 3, so it has a main loop
+    // with runs and one without. Pairs lose little, and always have runs.
     if const { N == 1 && may_store_runs::<C, P, V, N>() }
         && cursors.left() >= turn_steps::<C, V>() * chunk
-        && is_odd_place(cursors.output_address(0))
+        && is_misaligned(cursors.output_address(0))
     {
         rarely();
         turns::<C, P, V, N>(Outputs::new(isa, true), state, cursors, part);
     } else {
-        turns::<C, P, V, N>(Outputs::new(isa, in_runs && N > 1), state, cursors, part);
+        turns::<C, P, V, N>(Outputs::new(isa, N > 1), state, cursors, part);
     }
     if const { moves_squares::<C, V, N>() && (C::UNROLL * C::RATE > N || prefetches::<P, V, N>()) }
     {
@@ -81,8 +79,8 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
         }
     }
     if const { V::REGISTERS == 1 && (P::WRITES || !C::SMALL_CODE) } {
-        // Runs in these last steps would cost a lone decryption 7% on packets.
-        let mut outputs = Outputs::new(isa, in_runs && (N > 1 || !P::DECRYPTS));
+        // Runs in these last steps would slow the decryption of a lone packet by 7% on Zen 3.
+        let mut outputs = Outputs::new(isa, N > 1 || !P::DECRYPTS);
         // Leaving unrolled steps early moves the state once, where a loop moves it at every step.
         unroll!(position < most_steps_left::<C, V, N>(), {
             if cursors.left() < (position + 1) * chunk {

@@ -45,8 +45,9 @@ impl<S> Idling<S> {
     };
 }
 
-/// Whether [`walk`] needs the longest buffer in lane 0. Knowing which lane of a pair can be idle saves
-/// about 50 instructions. Only the data can be in that order, and not the associated data as well.
+/// Whether [`walk`] needs the longest buffer in lane 0. Then only lane 1 of a pair can be idle, and knowing
+/// that gains mixed packets up to 4% on Zen 3. Messages are put in order by their data, so their associated
+/// data may be in any order.
 pub(super) const fn has_longest_first<P: Pass, const N: usize>() -> bool {
     N == 2 && P::WRITES
 }
