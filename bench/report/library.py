@@ -27,8 +27,8 @@ def strongest(measured: Rows) -> Row:
     return row
 
 
-def packets(part: str) -> str:
-    measured, lines = rows(part), []
+def packets() -> str:
+    measured, lines = rows("traffic"), []
     for flows in measured.each("flows"):
         for algorithm in measured.each("algorithm"):
             cell = measured.where(algorithm=algorithm, flows=flows)
@@ -176,12 +176,13 @@ def two_cores() -> str:
     return f"{min(gains):.2f} to {max(gains):.2f}"
 
 
+def packet_sections() -> dict[str, str]:
+    return {"packets": packets(), "small_bursts": small_bursts(), "cold": cold()}
+
+
 def sections() -> dict[str, str]:
     return {
-        "packets": packets("traffic"),
-        "packets_vaes256": packets("traffic-vaes256"),
-        "small_bursts": small_bursts(),
-        "cold": cold(),
+        **packet_sections(),
         "keys": keys(),
         "c": through_c(),
         "aligned_seal": aligned("seal"),

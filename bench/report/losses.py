@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,8 +43,8 @@ def against_peers(part: str) -> Iterator[Case]:
                 yield Case(name, row.gbps / rival.gbps)
 
 
-def cases() -> Iterator[Case]:
-    traffic = ["traffic", "traffic-vaes256", "sizes", "small-bursts", "cold", "keys"]
+def all_cases() -> Iterator[Case]:
+    traffic = ["traffic", "sizes", "small-bursts", "cold", "keys"]
     backends = [f"backend-{backend}" for backend in SLOWER_BACKENDS]
     for part in [*traffic, *backends, "grid", "modes", "areion"]:
         yield from against_peers(part)
@@ -68,11 +68,11 @@ def span(ratios: list[float]) -> str:
     return " to ".join(dict.fromkeys(f"{ratio:.2f}" for ratio in (min(ratios), max(ratios))))
 
 
-def losses() -> tuple[str, list[Case]]:
+def losses(cases: Iterable[Case]) -> tuple[str, list[Case]]:
     """The table, and the losses that have no cause yet."""
     causes = tomllib.loads(Path(__file__).with_name("causes.toml").read_text())["loss"]
     ratios, unexplained = defaultdict(list), []
-    for case in (case for case in cases() if case.ratio < LOSS):
+    for case in (case for case in cases if case.ratio < LOSS):
         matches = (n for n, cause in enumerate(causes) if re.search(cause["pattern"], case.name))
         if (index := next(matches, None)) is None:
             unexplained.append(case)

@@ -20,7 +20,7 @@ BENCH: list[str | Path] = [
     ROOT / "target/peers/release/libsealane_peers.so",
 ]
 # A virtual machine may not say which generation its CPU is.
-CORE_NAMES = {"family 26, model 2": "Zen 5"}
+CORE_NAMES = {"family 25, model 1": "Zen 3", "family 26, model 2": "Zen 5"}
 PEER_CRATES = ["aegis", "aws-lc-rs", "blake3", "hiae", "ring", "rocca", "sha2"]
 PACKET_CIPHERS = (
     "hiae,aegis-128l,aegis-256,rocca-s,aes-128-gcm,aes-256-gcm,aes-128-ccm,aes-128-cmac"
@@ -28,9 +28,11 @@ PACKET_CIPHERS = (
 PACKETS = f"-a {PACKET_CIPHERS} -o seal,open -s imix -t 150"
 # On short packets, some of ipsec-mb's AVX2 code is faster than its AVX-512 code.
 ALL_PEERS = "hiae,aegis,rocca,aws-lc,ring,openssl,ipsec-mb,ipsec-mb-avx2"
-PEERS_FOR_AVX2 = "hiae,aegis,rocca,ring,openssl,ipsec-mb-avx2"
 USUAL = "hiae,aegis-256,aes-256-gcm"
 SLOWER_BACKENDS = ("aesni-avx", "aesni", "portable")
+# A CPU with this backend has a short page of its own, which needs only these parts.
+SHORT_PAGE_BACKEND = "vaes256"
+SHORT_PAGE_PARTS = ("traffic", "small-bursts", "cold")
 
 
 def output(*command: str | Path) -> str:
@@ -76,6 +78,12 @@ def script(name: str, *arguments: str) -> str:
     return text
 
 
+def best_backend() -> str:
+    """The backend that sealane chooses on this CPU."""
+    remarks = finish(start("-i sealane -a hiae -f 1 -t 1"))[1]
+    return remarks.splitlines()[0].split()[-1]
+
+
 def machine() -> str:
     fields = (line.partition(":") for line in output("lscpu").splitlines())
     cpu = {name: value.strip() for name, _, value in fields}
@@ -83,12 +91,11 @@ def machine() -> str:
     crates = {package["name"]: package["version"] for package in lock["package"]}
     debian = partial(output, "dpkg-query", "-Wf", "${source:Upstream-Version}")
     peers = [f"ipsec-mb {debian('libipsec-mb-dev')}", f"OpenSSL {debian('libssl-dev')}"]
-    remarks = finish(start("-i sealane -a hiae -f 1 -t 1"))[1]
     core = f"family {cpu['CPU family']}, model {cpu['Model']}"
     description = {
         "cpu": f"{cpu['Model name']} ({CORE_NAMES.get(core, core)})",
         "cores": cpu["CPU(s)"],
-        "backend": remarks.splitlines()[0].split()[-1],
+        "backend": best_backend(),
         "python_build": "the wheel that `pip install .` builds",
         "rust": output("rustc", "--version").split()[1],
         "peers": ", ".join(peers + [f"`{name}` {crates[name]}" for name in PEER_CRATES]),
@@ -101,7 +108,6 @@ PARTS: dict[str, Callable[[], str]] = {
     "machine.json": machine,
     "traffic.json": partial(bench, f"-i sealane,{ALL_PEERS} {PACKETS}"),
     "traffic-again.json": partial(bench, f"-i sealane,{ALL_PEERS} {PACKETS} -f 1"),
-    "traffic-vaes256.json": partial(bench, f"-i sealane,{PEERS_FOR_AVX2} {PACKETS}", "vaes256"),
     "sizes.json": partial(
         bench,
         f"-i sealane,{ALL_PEERS} -a hiae,aegis-128l,aes-256-gcm -o seal,open -b 32 -f 1"
@@ -157,8 +163,13 @@ PARTS: dict[str, Callable[[], str]] = {
 def main() -> None:
     files = {Path(file).stem: file for file in PARTS}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(files)}; by default, all")
-    parts = parser.parse_args().parts or files
+    parser.add_argument(
+        "parts",
+        nargs="*",
+        help=f"any of {', '.join(files)}; by default, all that this CPU's page needs",
+    )
+    needed = ["machine", *SHORT_PAGE_PARTS] if best_backend() == SHORT_PAGE_BACKEND else [*files]
+    parts = parser.parse_args().parts or needed
     if unknown := [part for part in parts if part not in files]:
         parser.error(f"there is no part called {unknown[0]}")
     RESULTS.mkdir(parents=True, exist_ok=True)
