@@ -63,8 +63,10 @@ impl Subject {
             .flat_map(Self::on_every_backend)
     }
 
-    /// The algorithm on every backend that this CPU runs.
+    /// The algorithm on every backend that this CPU runs. From here on, misaligned outputs take the loops
+    /// for Zen 3, which no check would reach on another CPU. Aligned outputs still take the usual loops.
     pub fn on_every_backend(algorithm: &'static Algorithm) -> impl Iterator<Item = Subject> {
+        sealane_core::backend::assume_slow_misaligned_stores();
         Backend::available().map(move |backend| Subject { algorithm, backend })
     }
 

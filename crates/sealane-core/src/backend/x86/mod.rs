@@ -11,7 +11,7 @@ use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 
 use super::portable::Portable;
-use super::{Isa, Kernel, Lanes, Many, Residue};
+use super::{Isa, Kernel, Lanes, Many, Residue, misaligned};
 pub(super) use wipe::baseline as wipe_baseline;
 use xmm::Xmm;
 use ymm::Ymm;
@@ -56,6 +56,9 @@ macro_rules! instruction_set {
         impl $isa {
             fn detect() -> Option<Self> {
                 cpufeatures::new!(cpu, $($feature),*);
+                if const { Xmm::<Self>::STORES_RUNS } {
+                    misaligned::detect();
+                }
                 cpu::get().then_some(Self(()))
             }
         }

@@ -12,12 +12,6 @@ use super::{Cipher, Words};
 use crate::backend::{Cursors, Degree, Lanes, MAX_LANES, RUN_BLOCKS};
 use crate::unroll::unroll;
 
-/// Whether a store to `address` counts as misaligned. Zen 3 needs only a multiple of four.
-#[inline(always)]
-pub(super) fn is_misaligned(address: usize) -> bool {
-    !address.is_multiple_of(4)
-}
-
 /// Whether outputs can wait for a run, and gain from that if they are misaligned.
 pub(super) const fn may_store_runs<C: Cipher, P: Pass, V: Lanes, const N: usize>() -> bool {
     let is_interrupted = N > 1 || always_spills::<C, V>();

@@ -1,10 +1,12 @@
 //! The steps of a cipher over whole chunks, with the loads and stores that go with them.
 
-use super::outputs::{Outputs, is_misaligned, may_store_runs, store_chunk};
+use super::outputs::{Outputs, may_store_runs, store_chunk};
 use super::parts::parts;
 use super::pass::Pass;
 use super::{Cipher, Words};
-use crate::backend::{BLOCK, Cursors, Degree, Isa, Lanes, MAX_LANES, PREFETCH_DISTANCE};
+use crate::backend::{
+    BLOCK, Cursors, Degree, Isa, Lanes, MAX_LANES, PREFETCH_DISTANCE, stores_are_slow_at,
+};
 use crate::engine::rarely;
 use crate::unroll::{shared, unroll};
 
@@ -60,11 +62,11 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     part: usize,
 ) {
     let chunk = chunk_bytes::<C, V, N>();
-    // Runs would slow a lone message with an aligned output by a quarter on Zen 3, so it has a main loop
+    // Where stores are fast anyway, runs would slow a lone message by up to a third. So it has a main loop
     // with runs and one without. Pairs lose little, and always have runs.
     if const { N == 1 && may_store_runs::<C, P, V, N>() }
         && cursors.left() >= turn_steps::<C, V>() * chunk
-        && is_misaligned(cursors.output_address(0))
+        && stores_are_slow_at(cursors.output_address(0))
     {
         rarely();
         turns::<C, P, V, N>(Outputs::new(isa, true), state, cursors, part);
