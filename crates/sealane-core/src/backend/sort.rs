@@ -91,16 +91,21 @@ fn sort_by_rank<T>(items: &mut [T], backend: Backend, weight: impl Fn(&T) -> usi
     }
     let mut ranks = [0; MOST_SORTED];
     let (mut unsorted, mut weight_bits) = ([const { MaybeUninit::uninit() }; MOST_SORTED], 0);
-    for (position, item) in items.iter().enumerate() {
+    // An item with a cell in it may change while it is weighed, so each weighing takes a new copy.
+    let mut weigh_and_copy = |position: usize, item: &T| {
         let weight = weight(item);
-        (ranks[position], weight_bits) = (weight as u16, weight_bits | weight);
         // SAFETY: the copy is never dropped, and only the last loop uses it.
         unsorted[position].write(unsafe { ptr::read(item) });
+        weight
+    };
+    for (position, item) in items.iter().enumerate() {
+        let weight = weigh_and_copy(position, item);
+        (ranks[position], weight_bits) = (weight as u16, weight_bits | weight);
     }
     // Testing all weights at once keeps a branch out of the loop above.
     if weight_bits >= EXACT {
-        for (rank, item) in ranks.iter_mut().zip(&*items) {
-            *rank = class(weight(item));
+        for (position, item) in items.iter().enumerate() {
+            ranks[position] = class(weigh_and_copy(position, item));
         }
     }
     rank(backend, &mut ranks, len);
