@@ -20,6 +20,14 @@ pub enum Direction {
 impl Direction {
     /// Both directions.
     pub const BOTH: [Direction; 2] = [Direction::Seal, Direction::Open];
+
+    /// Each way to make a call: whether its tag is forged, and how far its buffers are [shifted](crate::Shifted).
+    pub fn forgeries_and_shifts(self) -> &'static [(bool, usize)] {
+        match self {
+            Direction::Seal => &[(false, 0), (false, 1)],
+            Direction::Open => &[(false, 0), (false, 1), (true, 0), (true, 1)],
+        }
+    }
 }
 
 /// Where a call takes its input and puts its output and tag.

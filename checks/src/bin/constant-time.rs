@@ -124,7 +124,7 @@ fn exercise(subject: Subject) {
         .chain(&secret_cases(subject, subject.striped_length()))
     {
         for (direction, form) in subject.calls() {
-            for (forged, shift) in [(false, 0), (true, 1)] {
+            for &(forged, shift) in direction.forgeries_and_shifts() {
                 let place = |bytes: Vec<u8>| Shifted::new(&bytes, shift);
                 let mut call = Call::placed(subject, case, direction, form, place);
                 let verdict = forge_if(forged, &mut call);

@@ -147,7 +147,7 @@ fn single_calls(subject: Subject, wanted: fn(&Form) -> bool) -> Traces {
         .concat()
         .chunks(1)
         {
-            for (forged, shift) in [(false, 0), (direction == Direction::Open, 1)] {
+            for &(forged, shift) in direction.forgeries_and_shifts() {
                 let scenario = |cases: &[Case]| scenario(cases, shift);
                 merge(&mut worst, traces(subject, lengths, forged, &scenario));
             }
