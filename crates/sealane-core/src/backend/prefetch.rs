@@ -25,6 +25,10 @@ pub fn prefetch(address: *const u8) {
 /// itself. The compiler would unroll a loop over offsets, but it leaves this one alone.
 #[inline(always)]
 pub fn prefetch_range(mut start: *const u8, len: usize) {
+    // On a 32-bit target a buffer may reach the top of memory, where `start` would wrap for ever.
+    if usize::BITS < 64 {
+        return;
+    }
     let end = start.wrapping_add(len);
     while start < end {
         prefetch(start);
