@@ -245,10 +245,7 @@ impl<'a, B: RawBuffer, const N: usize> Cursors<'a, B, N> {
         assert!(B::IS_WRITTEN);
         self.check(&(offset..offset + RUN_BLOCKS * BLOCK));
         // SAFETY: the range is within what the lane has, and `&mut self` ends any view of the input.
-        // The target needs no alignment, may be unwritten, and gets only bytes of vectors.
-        V::store_run(vectors, unsafe {
-            &mut *self.output[lane].add(offset).cast()
-        });
+        unsafe { V::store_run(vectors, self.output[lane].add(offset).cast()) }
     }
 
     #[inline(always)]

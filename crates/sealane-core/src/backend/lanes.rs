@@ -1,6 +1,5 @@
 //! The vector that every algorithm is written over.
 
-use core::mem::MaybeUninit;
 use core::ops::{BitAnd, BitXor};
 
 use super::{BlockFunction, Isa, Operations, Round};
@@ -38,12 +37,16 @@ pub trait Lanes: Operations + BitXor<Output = Self> + BitAnd<Output = Self> {
     /// Writes the first [`Self::BYTES`] bytes.
     fn store(self, bytes: &mut [u8]);
 
-    /// Fills `target` from the first of `vectors`, in a *run*: stores with no other store between them,
+    /// Stores as many of `vectors` as fill `target`, in a *run*: stores with no other store between them,
     /// not even one that the compiler adds to save a register.
     ///
     /// At an address that is no multiple of four, Zen 3 takes about five cycles for a store, unless it
     /// continues the store before it. So a run costs little more than its first store.
-    fn store_run(_vectors: [Self; RUN_BLOCKS], _target: &mut MaybeUninit<[Block; RUN_BLOCKS]>) {
+    ///
+    /// # Safety
+    ///
+    /// `target` must be valid for writes.
+    unsafe fn store_run(_vectors: [Self; RUN_BLOCKS], _target: *mut [Block; RUN_BLOCKS]) {
         unreachable!("this vector does not store runs");
     }
 

@@ -8,7 +8,7 @@ use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 /// Stores are slow at an address that has one of these bits. [`NOT_KNOWN`] stands here until detection.
 static SLOW_ADDRESS_BITS: AtomicU8 = AtomicU8::new(NOT_KNOWN);
 const NOT_KNOWN: u8 = u8::MAX;
-/// Zen 3 needs only a multiple of four.
+/// On Zen 3, a store is fast if its address is a multiple of four.
 const ZEN_3_BITS: u8 = 3;
 
 /// Whether stores to `address` are slow unless they go in [runs](super::Lanes::store_run).

@@ -79,9 +79,9 @@ impl<I: X86> Lanes for Xmm<I> {
     }
 
     #[cfg_attr(optimized, inline(always))]
-    fn store_run([a, b, c, d]: [Self; RUN_BLOCKS], target: &mut MaybeUninit<[Block; RUN_BLOCKS]>) {
+    unsafe fn store_run([a, b, c, d]: [Self; RUN_BLOCKS], target: *mut [Block; RUN_BLOCKS]) {
         assert!(I::AVX);
-        // SAFETY: the token vouches for AVX, and the block writes only the 64 bytes of `target`.
+        // SAFETY: the token vouches for AVX, and the block writes only `target`, which the caller vouches for.
         unsafe {
             asm!(
                 "vmovups [{target}], {}",
@@ -92,7 +92,7 @@ impl<I: X86> Lanes for Xmm<I> {
                 in(xmm_reg) b.0,
                 in(xmm_reg) c.0,
                 in(xmm_reg) d.0,
-                target = in(reg) target.as_mut_ptr(),
+                target = in(reg) target,
                 options(nostack, preserves_flags),
             );
         }

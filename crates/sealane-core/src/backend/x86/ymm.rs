@@ -33,17 +33,20 @@ fn join_loaded(low: __m128i, high: __m128i) -> __m256i {
     _mm256_blend_epi32::<0xf0>(_mm256_castsi128_si256(low), high)
 }
 
+/// # Safety
+///
+/// `target` must be valid for writes.
 #[inline]
 #[target_feature(enable = "avx")]
-fn store_both(first: __m256i, second: __m256i, target: &mut MaybeUninit<[Block; RUN_BLOCKS]>) {
-    // SAFETY: the block writes only the 64 bytes of `target`.
+unsafe fn store_both(first: __m256i, second: __m256i, target: *mut [Block; RUN_BLOCKS]) {
+    // SAFETY: the block writes only `target`, which the caller vouches for.
     unsafe {
         asm!(
             "vmovups [{target}], {}",
             "vmovups [{target} + 32], {}",
             in(ymm_reg) first,
             in(ymm_reg) second,
-            target = in(reg) target.as_mut_ptr(),
+            target = in(reg) target,
             options(nostack, preserves_flags),
         );
     }
@@ -76,8 +79,8 @@ impl<I: Vaes> Lanes for Ymm<I> {
     }
 
     #[cfg_attr(optimized, inline(always))]
-    fn store_run([a, b, ..]: [Self; RUN_BLOCKS], target: &mut MaybeUninit<[Block; RUN_BLOCKS]>) {
-        // SAFETY: the token vouches for AVX.
+    unsafe fn store_run([a, b, ..]: [Self; RUN_BLOCKS], target: *mut [Block; RUN_BLOCKS]) {
+        // SAFETY: the token vouches for AVX, and the caller for `target`.
         unsafe { store_both(a.0, b.0, target) }
     }
 

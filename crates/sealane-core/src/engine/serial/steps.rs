@@ -81,7 +81,8 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
         }
     }
     if const { V::REGISTERS == 1 && (P::WRITES || !C::SMALL_CODE) } {
-        // Runs in these last steps would slow the decryption of a lone packet by 7% on Zen 3.
+        // A second copy of these last steps would take too much code, so they use runs at any address and
+        // on any CPU. Decrypting a lone packet is the exception, since runs slow that by 7% even on Zen 3.
         let mut outputs = Outputs::new(isa, N > 1 || !P::DECRYPTS);
         // Leaving unrolled steps early moves the state once, where a loop moves it at every step.
         unroll!(position < most_steps_left::<C, V, N>(), {

@@ -46,8 +46,8 @@ impl<S> Idling<S> {
 }
 
 /// Whether [`walk`] needs the longest buffer in lane 0. Then only lane 1 of a pair can be idle, and knowing
-/// that gains mixed packets up to 4% on Zen 3. Messages are put in order by their data, so their associated
-/// data may be in any order.
+/// that gains mixed packets up to 4% on Zen 3. A pair is put in order by the lengths of its data, which says
+/// nothing of its associated data. So only a pass over the data can rely on the order.
 pub(super) const fn has_longest_first<P: Pass, const N: usize>() -> bool {
     N == 2 && P::WRITES
 }
