@@ -7,6 +7,7 @@ it is timed, and the exit status is 1 if a target is missed or age is not instal
 
 import argparse
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -144,13 +145,15 @@ def measure(rows: list[Row], rounds: int) -> dict[str, float]:
     """Prints each row's times, and returns the best of each.
 
     A virtual machine may hand freed pages back to its host, and whoever touches them next pays
-    several times the cost of the job. The best time is the one that this does not decide.
+    several times the cost of the job. Each round has another order, so that the same row does not
+    always pay, and the best time is the one that this does not decide.
     """
     for row in rows:
         run(f"{row.before}; {row.line}; {row.check}")
     times: dict[str, list[float]] = {row.name: [] for row in rows}
+    orders = random.Random(0)
     for _ in range(rounds):
-        for row in rows:
+        for row in orders.sample(rows, len(rows)):
             run(row.before)
             times[row.name].append(run(row.line))
     for name, seconds in times.items():
