@@ -4,7 +4,7 @@ import statistics
 
 from measure import SLOWER_BACKENDS
 from results import Row, Rows, as_rows, rows, saved
-from tables import figure, pair, table
+from tables import figure, pair, span, table
 
 BOTH_WAYS = ("seal", "open")
 GRID_SIZES = ("64", "1536", "16384")
@@ -173,7 +173,7 @@ def backends() -> str:
 def two_cores() -> str:
     runs = zip(*map(as_rows, saved("two-cores")), strict=True)
     gains = [(first.gbps + second.gbps) / alone.gbps for alone, first, second in runs]
-    return f"{min(gains):.2f} to {max(gains):.2f}"
+    return span(gains)
 
 
 def packet_sections() -> dict[str, str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from measure import SLOWER_BACKENDS
 from results import Rows, rows
 from scripts import command_timings, python_file_timings, python_timings
-from tables import table
+from tables import span, table
 
 # A smaller gap is within the noise of one run.
 LOSS = 0.95
@@ -62,10 +62,6 @@ def all_cases() -> Iterator[Case]:
             yield Case(f"python: {timing.title}: {timing.name}", first_time / timing.figures[0])
     for timing in python_file_timings():
         yield Case(f"python files: {timing.name}", timing.figures[0] / timing.figures[1])
-
-
-def span(ratios: list[float]) -> str:
-    return " to ".join(dict.fromkeys(f"{ratio:.2f}" for ratio in (min(ratios), max(ratios))))
 
 
 def losses(cases: Iterable[Case]) -> tuple[str, list[Case]]:

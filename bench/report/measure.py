@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -147,7 +148,7 @@ PARTS: dict[str, Callable[[], str]] = {
     "two-cores.json": two_cores,
     **{
         f"files-{mode}.txt": partial(
-            script, "files.py", "--mode", mode, "--mib", "512", "--rounds", "3"
+            script, "files.py", "--mode", mode, "--mib", "512", "--rounds", "6"
         )
         for mode in ("file", "pipe", "rekey", "small")
     },
@@ -172,6 +173,8 @@ def main() -> None:
     parts = parser.parse_args().parts or needed
     if unknown := [part for part in parts if part not in files]:
         parser.error(f"there is no part called {unknown[0]}")
+    if any(part.startswith("files-") for part in parts) and not shutil.which("age"):
+        parser.error("the files are timed beside age, which is not on the PATH")
     RESULTS.mkdir(parents=True, exist_ok=True)
     for part in parts:
         started = time.monotonic()

@@ -18,6 +18,10 @@ def pair(values: Iterable[float]) -> str:
     return " / ".join(map(figure, values))
 
 
+def span(ratios: list[float]) -> str:
+    return " to ".join(dict.fromkeys(f"{ratio:.2f}" for ratio in (min(ratios), max(ratios))))
+
+
 def duration(seconds: float) -> str:
     scale, unit = (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
     return f"{figure(seconds * scale)} {unit}"
