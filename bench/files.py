@@ -145,8 +145,8 @@ def measure(rows: list[Row], rounds: int) -> dict[str, float]:
     """Prints each row's times, and returns the best of each.
 
     A virtual machine may hand freed pages back to its host, and whoever touches them next pays
-    several times the cost of the job. Each round has another order, so that the same row does not
-    always pay, and the best time is the one that this does not decide.
+    several times the cost of the job. Each round runs the rows in a new order, so that the same row
+    does not always pay. A row's best time is the least likely to include the cost of such pages.
     """
     for row in rows:
         run(f"{row.before}; {row.line}; {row.check}")

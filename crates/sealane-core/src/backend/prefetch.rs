@@ -25,7 +25,8 @@ pub fn prefetch(address: *const u8) {
 /// itself. The compiler would unroll a loop over offsets, but it leaves this one alone.
 #[inline(always)]
 pub fn prefetch_range(mut start: *const u8, len: usize) {
-    // On a 32-bit target a buffer may reach the top of memory, where `start` would wrap for ever.
+    // On a 32-bit target a buffer may reach the top of memory, where `start` would wrap and the loop
+    // would never end. Nothing is lost by returning, since `prefetch` does nothing on those targets.
     if usize::BITS < 64 {
         return;
     }

@@ -91,7 +91,7 @@ fn sort_by_rank<T>(items: &mut [T], backend: Backend, weight: impl Fn(&T) -> usi
     }
     let mut ranks = [0; MOST_SORTED];
     let (mut unsorted, mut weight_bits) = ([const { MaybeUninit::uninit() }; MOST_SORTED], 0);
-    // An item with a cell in it may change while it is weighed, so each weighing takes a new copy.
+    // `weight` may change an item through a `Cell`, so each weighing is followed by a new copy.
     let mut weigh_and_copy = |position: usize, item: &T| {
         let weight = weight(item);
         // SAFETY: the copy is never dropped, and only the last loop uses it.

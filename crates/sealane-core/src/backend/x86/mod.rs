@@ -29,8 +29,8 @@ super::backends!(
 ///
 /// # Safety
 ///
-/// A value must exist only on a CPU that has those. Unless `AVX` is set to false, the CPU must have AVX
-/// too. If `AVX512` is true, it must have all that [`Vaes512`] needs.
+/// A value must exist only on a CPU that has these three features. Unless `AVX` is set to false, the CPU
+/// must have AVX too. If `AVX512` is true, the CPU must have all that [`Vaes512`] needs.
 pub unsafe trait X86: Isa<X1 = Xmm<Self>> {
     const AVX: bool = true;
     const AVX512: bool = false;

@@ -82,7 +82,7 @@ pub(super) fn stretch<C: Cipher, P: Pass, V: Lanes, const N: usize>(
     }
     if const { V::REGISTERS == 1 && (P::WRITES || !C::SMALL_CODE) } {
         // A second copy of these last steps would take too much code, so they use runs at any address and
-        // on any CPU. Decrypting a lone packet is the exception, since runs slow that by 7% even on Zen 3.
+        // on any CPU. The exception is decrypting a lone packet, which is 7% slower with runs even on Zen 3.
         let mut outputs = Outputs::new(isa, N > 1 || !P::DECRYPTS);
         // Leaving unrolled steps early moves the state once, where a loop moves it at every step.
         unroll!(position < most_steps_left::<C, V, N>(), {

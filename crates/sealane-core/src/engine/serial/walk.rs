@@ -45,9 +45,9 @@ impl<S> Idling<S> {
     };
 }
 
-/// Whether [`walk`] needs the longest buffer in lane 0. Then only lane 1 of a pair can be idle, and knowing
-/// that gains mixed packets up to 4% on Zen 3. A pair is put in order by the lengths of its data, which says
-/// nothing of its associated data. So only a pass over the data can rely on the order.
+/// Whether [`walk`] needs the longest buffer in lane 0. Then only lane 1 of a pair can be idle, and not
+/// testing lane 0 gains mixed packets up to 4% on Zen 3. Two messages are put in order by the lengths of their
+/// data, not of their associated data. So only a pass over the data can rely on the order.
 pub(super) const fn has_longest_first<P: Pass, const N: usize>() -> bool {
     N == 2 && P::WRITES
 }
