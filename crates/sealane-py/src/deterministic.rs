@@ -77,7 +77,7 @@ impl Deterministic {
         Batch::of(messages).associated_data(associated_data).run(
             |len| self.0.sealed_len(len),
             |records, outcomes| {
-                let jobs = (records.iter_mut()).map(|record| {
+                let jobs = records.map(|record| {
                     self.0
                         .seal_job(Ad(record.extra), record.message, record.output)
                 });
@@ -99,7 +99,7 @@ impl Deterministic {
         batch.opening(errors, r#type)?.run(
             |len| self.opened_len(len),
             |records, outcomes| {
-                let jobs = (records.iter_mut()).map(|record| {
+                let jobs = records.map(|record| {
                     self.0
                         .open_job(Ad(record.extra), record.message, record.output)
                 });

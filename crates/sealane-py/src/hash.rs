@@ -40,6 +40,7 @@ pub(crate) fn hash_many<'py>(
     Batch::of(messages).run(
         |_| size_of::<Digest>(),
         |records, outcomes| {
+            let records = records.into_slice();
             let inputs = Vec::from_iter(records.iter().map(|record| record.message));
             let mut report = outcomes.report(false);
             hash.digest_each(inputs, |index, digest| {

@@ -80,7 +80,7 @@ impl Mac {
         self.batch(nonces, messages)?.run(
             |_| self.0.tag_size(),
             |records, outcomes| {
-                let jobs = records.iter_mut().map(|record| {
+                let jobs = records.map(|record| {
                     EncryptJob::mac(&self.0, Nonce(record.nonce), record.message, record.output)
                 });
                 let _ = sealane::encrypt_each(jobs, outcomes.report(false));
@@ -99,7 +99,7 @@ impl Mac {
         self.batch(nonces, messages)?.verifying(tags).run(
             |_| 0,
             |records, outcomes| {
-                let jobs = records.iter().map(|record| {
+                let jobs = records.map(|record| {
                     DecryptJob::mac(&self.0, Nonce(record.nonce), record.message, record.extra)
                 });
                 let _ = sealane::decrypt_each(jobs, outcomes.report(false));

@@ -38,16 +38,28 @@ use crate::{Aead, InOut, Mac, Nonce, Result};
 /// assert_eq!(&first[..5], b"hello");
 /// # Ok::<(), sealane::Error>(())
 /// ```
+#[inline]
 pub fn encrypt_batch(jobs: &mut [EncryptJob<'_>]) -> Result<()> {
-    if run_batch(jobs) {
+    encrypt_part(jobs, jobs.len())
+}
+
+/// Runs some jobs of a batch that has about `batch_len` jobs in all.
+pub(crate) fn encrypt_part(jobs: &mut [EncryptJob<'_>], batch_len: usize) -> Result<()> {
+    if run_batch(jobs, batch_len) {
         return Ok(());
     }
     jobs.iter().try_for_each(|job| job.0.outcome().map(drop))
 }
 
 /// Like [`encrypt_batch`]. Each job gets its own verdict, and a wrong tag fails that job alone.
+#[inline]
 pub fn decrypt_batch(jobs: &mut [DecryptJob<'_>]) -> Result<()> {
-    if run_batch(jobs) {
+    decrypt_part(jobs, jobs.len())
+}
+
+/// Runs some jobs of a batch that has about `batch_len` jobs in all.
+pub(crate) fn decrypt_part(jobs: &mut [DecryptJob<'_>], batch_len: usize) -> Result<()> {
+    if run_batch(jobs, batch_len) {
         return Ok(());
     }
     jobs.iter().try_for_each(|job| job.0.outcome().map(drop))

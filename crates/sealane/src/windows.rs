@@ -2,7 +2,8 @@
 
 use arrayvec::ArrayVec;
 
-use crate::{DecryptJob, EncryptJob, Result, decrypt_batch, encrypt_batch};
+use crate::batch::{decrypt_part, encrypt_part};
+use crate::{DecryptJob, EncryptJob, Result};
 pub(crate) use sealane_core::engine::schedule::WINDOW;
 
 /// As many items as the scheduler looks at together.
@@ -20,6 +21,8 @@ pub(crate) fn refill<T>(window: &mut Window<T>, items: &mut impl Iterator<Item =
 ///
 /// `report` gets the index and the [result](EncryptJob::result) of each job, in order. The error
 /// returned is that of the first job that failed.
+///
+/// The iterator's `size_hint` affects only speed. If it hints at many megabytes, memory is fetched further ahead.
 ///
 /// ```
 /// use sealane::{Aead, EncryptJob, Nonce, catalogue::AES_256_GCM};
@@ -40,7 +43,8 @@ pub fn encrypt_each<'a>(
     report: impl FnMut(usize, Result<usize>),
 ) -> Result<()> {
     let jobs = jobs.into_iter().map(Ok);
-    in_windows(jobs, encrypt_batch, EncryptJob::result, report)
+    let batch_len = guess_len(&jobs);
+    in_windows(jobs, batch_len, encrypt_part, EncryptJob::result, report)
 }
 
 /// Like [`decrypt_batch`], for jobs that come from an iterator. See [`encrypt_each`].
@@ -50,7 +54,15 @@ pub fn decrypt_each<'a>(
     report: impl FnMut(usize, Result<usize>),
 ) -> Result<()> {
     let jobs = jobs.into_iter().map(Ok);
-    in_windows(jobs, decrypt_batch, DecryptJob::result, report)
+    let batch_len = guess_len(&jobs);
+    in_windows(jobs, batch_len, decrypt_part, DecryptJob::result, report)
+}
+
+/// Guesses how many items there are. The hint's upper bound comes first, since a filter makes the lower bound zero.
+#[inline(always)]
+pub(crate) fn guess_len(items: &impl Iterator) -> usize {
+    let (least, most) = items.size_hint();
+    most.unwrap_or(least)
 }
 
 /// Runs the jobs with `run_window`, and reports each one's result in order.
@@ -60,7 +72,8 @@ pub fn decrypt_each<'a>(
 #[inline(always)]
 pub(crate) fn in_windows<J>(
     mut jobs: impl Iterator<Item = Result<J>>,
-    run_window: impl Fn(&mut [J]) -> Result<()>,
+    batch_len: usize,
+    run_window: impl Fn(&mut [J], usize) -> Result<()>,
     result_of: impl Fn(&J) -> Result<usize>,
     mut report: impl FnMut(usize, Result<usize>),
 ) -> Result<()> {
@@ -78,7 +91,7 @@ pub(crate) fn in_windows<J>(
                 None => break,
             }
         }
-        first_error = first_error.and(run_window(&mut window));
+        first_error = first_error.and(run_window(&mut window, batch_len));
         for job in &window {
             report(index, result_of(job));
             index += 1;

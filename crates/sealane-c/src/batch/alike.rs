@@ -47,7 +47,10 @@ impl UsesTag for placement::Decrypt {
 /// Runs a window of a tidy batch, and says whether every message passed. An unusual window is not run
 /// and gives `None`. The caller must then report every message again.
 #[inline(always)]
-pub(super) unsafe fn run<C: CipherCall>(window: &mut [C::Message]) -> Option<bool> {
+pub(super) unsafe fn run<C: CipherCall>(
+    window: &mut [C::Message],
+    batch_len: usize,
+) -> Option<bool> {
     assert!(window.len() <= WINDOW);
     // SAFETY: C vouches for its handle.
     let alike = Alike::to(unsafe { window.first()?.key().as_ref() }?)?;
@@ -63,7 +66,10 @@ pub(super) unsafe fn run<C: CipherCall>(window: &mut [C::Message]) -> Option<boo
         place.write(message);
     }
     // SAFETY: the loop has filled a place for each message of the window.
-    run_alike(unsafe { queue[..window.len()].assume_init_mut() });
+    run_alike(
+        unsafe { queue[..window.len()].assume_init_mut() },
+        batch_len,
+    );
 
     let mut all_passed = true;
     if C::Direction::DECRYPTS {

@@ -43,7 +43,7 @@ pub(crate) unsafe fn run_cipher<'a, C: CipherCall<Job<'a>: RunsTogether>>(
         vet_and_run::<C>(messages, count, |tidy| {
             // Without the loop over windows, a batch of two is about 2% faster.
             if tidy.len() <= WINDOW {
-                return run_window::<C>(tidy);
+                return run_window::<C>(tidy, tidy.len());
             }
             run_windows::<C>(tidy)
         })
@@ -53,15 +53,19 @@ pub(crate) unsafe fn run_cipher<'a, C: CipherCall<Job<'a>: RunsTogether>>(
 /// Runs a tidy batch of any length, and says whether every message passed.
 #[inline(never)]
 unsafe fn run_windows<'a, C: CipherCall<Job<'a>: RunsTogether>>(tidy: &mut [C::Message]) -> bool {
+    let batch_len = tidy.len();
     // SAFETY: the batch is tidy.
-    let run = |window| unsafe { run_window::<C>(window) };
+    let run = |window| unsafe { run_window::<C>(window, batch_len) };
     tidy.chunks_mut(WINDOW).map(run).fold(true, BitAnd::bitand)
 }
 
 #[inline(always)]
-unsafe fn run_window<'a, C: CipherCall<Job<'a>: RunsTogether>>(tidy: &mut [C::Message]) -> bool {
+unsafe fn run_window<'a, C: CipherCall<Job<'a>: RunsTogether>>(
+    tidy: &mut [C::Message],
+    batch_len: usize,
+) -> bool {
     // SAFETY: the window is tidy.
-    unsafe { alike::run::<C>(tidy).unwrap_or_else(|| run_mixed::<C>(tidy)) }
+    unsafe { alike::run::<C>(tidy, batch_len).unwrap_or_else(|| run_mixed::<C>(tidy)) }
 }
 
 #[inline(never)]

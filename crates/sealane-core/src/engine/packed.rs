@@ -24,7 +24,7 @@ const MOST_FETCHED_IF_EVEN: usize = 16 * 1024;
 
 /// The mean lengths up to which inputs and outputs are fetched. On Zen 5, fetching longer ones gains
 /// little outside the caches, and costs cached batches a fifth.
-const LONGEST_FETCHED_INPUT: usize = 1600;
+pub(super) const LONGEST_FETCHED_INPUT: usize = 1600;
 const LONGEST_FETCHED_OUTPUT: usize = 512;
 
 impl<W: Work> WorkQueue<'_, W> {
@@ -55,21 +55,34 @@ fn prefetch_packed<W: Work>(items: &[&mut W]) {
     {
         return;
     }
-    prefetch_range(inputs.start, inputs.len);
-    if let Some(outputs) = packed_span(items, W::separate_output)
+    inputs.prefetch();
+    if let Some(outputs) = packed_outputs(items)
         && outputs.len <= items.len() * LONGEST_FETCHED_OUTPUT
     {
-        prefetch_range(outputs.start, outputs.len);
+        outputs.prefetch();
     }
 }
 
-struct Span {
-    start: *const u8,
-    len: usize,
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub start: *const u8,
+    pub len: usize,
+}
+
+impl Span {
+    #[inline(always)]
+    pub fn prefetch(self) {
+        prefetch_range(self.start, self.len);
+    }
 }
 
 #[inline(always)]
-fn packed_inputs<W: Work>(items: &[&mut W]) -> Option<Span> {
+pub(super) fn packed_outputs<W: Work>(items: &[&mut W]) -> Option<Span> {
+    packed_span(items, W::separate_output)
+}
+
+#[inline(always)]
+pub(super) fn packed_inputs<W: Work>(items: &[&mut W]) -> Option<Span> {
     packed_span(items, |item| Some(item.input().as_ptr()))
 }
 

@@ -4,8 +4,8 @@ use core::mem::ManuallyDrop;
 
 use arrayvec::ArrayVec;
 
-use super::{Direction, Message, Verdict, WorkQueue};
-use crate::backend::MOST_SORTED;
+use super::{Direction, Message, NextWindow, Queue, Runner, Verdict, WorkQueue};
+use crate::backend::{Backend, MOST_SORTED};
 
 /// How many jobs are looked at together.
 pub const WINDOW: usize = MOST_SORTED;
@@ -35,13 +35,16 @@ impl<'a, D: Direction> Job<'a> for Message<'a, D> {
 }
 
 /// Runs every pending job. A result of `true` means that every job ran now and passed.
+///
+/// The jobs may be a part of a batch. `batch_len` is a guess at how many jobs the whole batch has, and it
+/// decides only what is prefetched.
 #[inline(always)]
-pub fn run_batch<'a, J: Job<'a>>(jobs: &mut [J]) -> bool {
+pub fn run_batch<'a, J: Job<'a>>(jobs: &mut [J], batch_len: usize) -> bool {
     let mut all_passed = true;
     for window in jobs.chunks_mut(WINDOW) {
-        if run_like_first(window) != window.len() {
+        if run_like_first(window, batch_len) != window.len() {
             all_passed = false;
-            while run_like_first(window) > 0 {}
+            while run_like_first(window, batch_len) > 0 {}
         }
         if const { J::Direction::DECRYPTS } {
             for job in window {
@@ -57,7 +60,7 @@ pub fn run_batch<'a, J: Job<'a>>(jobs: &mut [J]) -> bool {
 
 /// Runs the first pending message and all that can share lanes with it, and returns their number.
 #[inline(always)]
-fn run_like_first<'a, J: Job<'a>>(window: &mut [J]) -> usize {
+fn run_like_first<'a, J: Job<'a>>(window: &mut [J], batch_len: usize) -> usize {
     let mut pending = window.iter_mut().filter_map(J::pending);
     let Some(first) = pending.next() else {
         return 0;
@@ -67,7 +70,7 @@ fn run_like_first<'a, J: Job<'a>>(window: &mut [J]) -> usize {
     queued.push(first);
     queued.extend(pending.filter(|message| message.keyed.shares_lanes_with(keyed)));
     let count = queued.len();
-    run_alike(&mut queued);
+    run_alike(&mut queued, batch_len);
     count
 }
 
@@ -75,14 +78,29 @@ fn run_like_first<'a, J: Job<'a>>(window: &mut [J]) -> usize {
 pub type References<'q, W> = ManuallyDrop<ArrayVec<&'q mut W, WINDOW>>;
 
 /// Runs up to a window of pending messages that can all share lanes. [`Message::settle`] must follow.
+/// `batch_len` is as for [`run_batch`].
 #[inline(always)]
-pub fn run_alike<'q, D: Direction>(messages: &'q mut [&'q mut Message<'_, D>]) {
+pub fn run_alike<'q, D: Direction>(messages: &'q mut [&'q mut Message<'_, D>], batch_len: usize) {
     let Some(keyed) = messages.first().map(|first| first.keyed) else {
         return;
     };
     let runner = D::runner(keyed.kernels);
     match messages {
         [only] => (runner.one)(only),
-        many => (runner.many)(keyed.backend(), WorkQueue(many)),
+        many if batch_len < NextWindow::LEAST_BATCH_LEN => {
+            (runner.many)(keyed.backend(), WorkQueue(many), None)
+        }
+        many => run_with_next_window(runner, keyed.backend(), WorkQueue(many), batch_len),
     }
+}
+
+#[inline(never)]
+fn run_with_next_window<D: Direction>(
+    runner: &Runner<D>,
+    backend: Backend,
+    queue: Queue<'_, '_, D>,
+    batch_len: usize,
+) {
+    let mut next_window = NextWindow::after(&queue, batch_len);
+    (runner.many)(backend, queue, next_window.as_mut());
 }

@@ -14,8 +14,8 @@ pub(crate) fn encrypt<'py>(ciphers: &[Aead], batch: Batch<'_, 'py>) -> PyResult<
     batch.run(
         |len| first.encrypted_len(len),
         |records, outcomes| {
-            fetch_keys(ciphers, records);
-            let jobs = records.iter_mut().map(|record| {
+            fetch_keys(ciphers, records.as_slice());
+            let jobs = records.map(|record| {
                 let (cipher, nonce) = (&ciphers[record.key], Nonce(record.nonce));
                 EncryptJob::new(cipher, nonce, record.extra, record.message, record.output)
             });
@@ -29,8 +29,8 @@ pub(crate) fn decrypt<'py>(ciphers: &[Aead], batch: Batch<'_, 'py>) -> PyResult<
     batch.run(
         |len| len.saturating_sub(tag_size),
         |records, outcomes| {
-            fetch_keys(ciphers, records);
-            let jobs = records.iter_mut().map(|record| {
+            fetch_keys(ciphers, records.as_slice());
+            let jobs = records.map(|record| {
                 let (cipher, nonce) = (&ciphers[record.key], Nonce(record.nonce));
                 DecryptJob::new(cipher, nonce, record.extra, record.message, record.output)
             });
@@ -45,8 +45,8 @@ pub(crate) fn seal<'py>(ciphers: &[Aead], batch: Batch<'_, 'py>) -> PyResult<Any
     batch.run(
         |len| first.sealed_len(len),
         |records, outcomes| {
-            fetch_keys(ciphers, records);
-            let jobs = records.iter_mut().map(|record| {
+            fetch_keys(ciphers, records.as_slice());
+            let jobs = records.map(|record| {
                 let cipher = &ciphers[record.key];
                 SealJob::new(cipher, Ad(record.extra), record.message, record.output)
             });
@@ -61,8 +61,8 @@ pub(crate) fn open<'py>(ciphers: &[Aead], batch: Batch<'_, 'py>) -> PyResult<Any
     batch.run(
         |len| first.opened_len(len),
         |records, outcomes| {
-            fetch_keys(ciphers, records);
-            let jobs = records.iter_mut().map(|record| {
+            fetch_keys(ciphers, records.as_slice());
+            let jobs = records.map(|record| {
                 let cipher = &ciphers[record.key];
                 OpenJob::new(cipher, Ad(record.extra), record.message, record.output)
             });

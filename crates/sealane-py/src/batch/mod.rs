@@ -19,7 +19,7 @@ use argument::{Argument, Role};
 use arrow::PyArrow;
 pub(crate) use items::naming_item;
 use table::{Operation, Table};
-pub(crate) use table::{Outcomes, Record};
+pub(crate) use table::{Outcomes, Record, Records};
 
 pub(crate) type Any<'py> = Bound<'py, PyAny>;
 
@@ -108,7 +108,7 @@ impl<'a, 'py> Batch<'a, 'py> {
     pub(crate) fn run(
         self,
         room: impl Fn(usize) -> usize + Sync,
-        run: impl Fn(&mut [Record<'_>], &mut Outcomes) + Sync,
+        run: impl Fn(Records<'_, '_>, &mut Outcomes) + Sync,
     ) -> PyResult<Any<'py>> {
         let rooms = |messages: &[Option<&[u8]>], rooms: &mut [usize]| {
             for (message, slot) in messages.iter().zip(rooms) {

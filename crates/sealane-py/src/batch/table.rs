@@ -1,6 +1,7 @@
 //! The arguments side by side, and running one block of their rows. Nothing here needs the GIL.
 
 use std::ops::Range;
+use std::slice;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -24,6 +25,37 @@ pub(crate) struct Record<'a> {
     /// The associated data, or the tag to verify.
     pub(crate) extra: &'a [u8],
     pub(crate) output: &'a mut [u8],
+}
+
+/// The records of one block.
+pub(crate) struct Records<'r, 'a> {
+    block: slice::IterMut<'r, Record<'a>>,
+    rows_in_table: usize,
+}
+
+impl<'r, 'a> Records<'r, 'a> {
+    pub(crate) fn into_slice(self) -> &'r mut [Record<'a>] {
+        self.block.into_slice()
+    }
+
+    pub(crate) fn as_slice(&self) -> &[Record<'a>] {
+        self.block.as_slice()
+    }
+}
+
+impl<'r, 'a> Iterator for Records<'r, 'a> {
+    type Item = &'r mut Record<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.block.next()
+    }
+
+    /// The upper bound is loose on purpose. From it the library guesses whether the rows are in the caches.
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.block.len(), Some(self.rows_in_table))
+    }
 }
 
 /// The records of a block that may have done something else than fill their output.
@@ -51,7 +83,7 @@ impl Outcomes {
 pub(super) struct Operation<'o> {
     /// Writes the room that each message's result needs, which is 0 for a null.
     pub(super) rooms: &'o Rooms<'o>,
-    pub(super) run: &'o (dyn Fn(&mut [Record<'_>], &mut Outcomes) + Sync),
+    pub(super) run: &'o (dyn Fn(Records<'_, '_>, &mut Outcomes) + Sync),
     /// Whether it checks tags, so that a row can fail without the call being wrong.
     pub(super) verifies: bool,
 }
@@ -141,7 +173,11 @@ impl<'a> Table<'a> {
         records.extend(block.messages.iter().zip(&block.rooms).filter_map(present));
         self.complete(block, &mut records)?;
         let mut outcomes = Outcomes::default();
-        (operation.run)(&mut records, &mut outcomes);
+        let records = Records {
+            block: records.iter_mut(),
+            rows_in_table: self.span.len(),
+        };
+        (operation.run)(records, &mut outcomes);
         block.short_rows(&outcomes, operation.verifies)
     }
 

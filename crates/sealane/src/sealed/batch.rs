@@ -5,10 +5,11 @@ use core::fmt;
 
 #[cfg(feature = "getrandom")]
 use super::nonces::RandomNonces;
-use crate::windows::in_windows;
-use crate::{Ad, Aead, DecryptJob, Nonce, Result, decrypt_batch};
+use crate::batch::decrypt_part;
+use crate::windows::{guess_len, in_windows};
+use crate::{Ad, Aead, DecryptJob, Nonce, Result};
 #[cfg(feature = "getrandom")]
-use crate::{EncryptJob, encrypt_batch};
+use crate::{EncryptJob, batch::encrypt_part};
 
 /// Seals every job under a fresh random nonce, side by side in vector lanes. Nothing is allocated.
 ///
@@ -37,14 +38,17 @@ pub fn seal_each<'a>(
     jobs: impl IntoIterator<Item = SealJob<'a>>,
     report: impl FnMut(usize, Result<usize>),
 ) -> Result<()> {
-    seal_with(&mut RandomNonces::new(), jobs.into_iter(), report)
+    let jobs = jobs.into_iter();
+    let batch_len = guess_len(&jobs);
+    seal_part(&mut RandomNonces::new(), jobs, batch_len, report)
 }
 
 #[cfg(feature = "getrandom")]
 #[inline(always)]
-pub(super) fn seal_with<'a>(
+pub(super) fn seal_part<'a>(
     nonces: &mut RandomNonces,
     jobs: impl Iterator<Item = SealJob<'a>>,
+    batch_len: usize,
     report: impl FnMut(usize, Result<usize>),
 ) -> Result<()> {
     let jobs = jobs.map(
@@ -52,7 +56,7 @@ pub(super) fn seal_with<'a>(
         |job| job.with_nonce(nonces),
     );
     let record_len = |job: &EncryptJob<'_>| Ok(job.result()? + job.nonce_len());
-    in_windows(jobs, encrypt_batch, record_len, report)
+    in_windows(jobs, batch_len, encrypt_part, record_len, report)
 }
 
 /// Opens every job's record, as [`seal_each`] seals them. `report` gets each plaintext's length, or
@@ -62,8 +66,20 @@ pub fn open_each<'a>(
     jobs: impl IntoIterator<Item = OpenJob<'a>>,
     report: impl FnMut(usize, Result<usize>),
 ) -> Result<()> {
-    let jobs = jobs.into_iter().map(|job| job.0);
-    in_windows(jobs, decrypt_batch, DecryptJob::result, report)
+    let jobs = jobs.into_iter();
+    let batch_len = guess_len(&jobs);
+    open_part(jobs, batch_len, report)
+}
+
+/// Opens some records of a batch that has about `batch_len` records in all.
+#[inline(always)]
+pub(super) fn open_part<'a>(
+    jobs: impl Iterator<Item = OpenJob<'a>>,
+    batch_len: usize,
+    report: impl FnMut(usize, Result<usize>),
+) -> Result<()> {
+    let jobs = jobs.map(|job| job.0);
+    in_windows(jobs, batch_len, decrypt_part, DecryptJob::result, report)
 }
 
 /// One message for [`seal_each`]. A wrong size becomes the job's result.

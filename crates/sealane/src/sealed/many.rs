@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
 
-use super::{OpenJob, open_each};
+use super::{OpenJob, batch::open_part};
 #[cfg(feature = "getrandom")]
-use super::{SealJob, batch::seal_with, nonces::RandomNonces};
-use crate::windows::{Window, refill};
+use super::{SealJob, batch::seal_part, nonces::RandomNonces};
+use crate::windows::{Window, guess_len, refill};
 use crate::{Ad, Aead, Result};
 
 /// Seals each message under its own cipher and a fresh random nonce, side by side in vector lanes.
@@ -33,6 +33,7 @@ pub fn seal_many<'k, A: AsRef<[u8]>, P: AsRef<[u8]>>(
     messages: impl IntoIterator<Item = (&'k Aead, Ad<A>, P)>,
 ) -> Result<Sealed> {
     let mut messages = messages.into_iter().fuse();
+    let batch_len = guess_len(&messages);
     let (mut sealed, mut nonces) = (Sealed::default(), RandomNonces::new());
     let room = |(cipher, _, plaintext): &(&Aead, _, P)| cipher.sealed_len(plaintext.as_ref().len());
     let mut window = Window::new();
@@ -45,7 +46,7 @@ pub fn seal_many<'k, A: AsRef<[u8]>, P: AsRef<[u8]>>(
             sealed.ends.push(end);
             SealJob::new(cipher, Ad(ad.as_ref()), plaintext.as_ref(), output)
         });
-        seal_with(&mut nonces, jobs, |_, _| {})?;
+        seal_part(&mut nonces, jobs, batch_len, |_, _| {})?;
     }
     Ok(sealed)
 }
@@ -55,6 +56,7 @@ pub fn open_many<'k, A: AsRef<[u8]>, S: AsRef<[u8]>>(
     records: impl IntoIterator<Item = (&'k Aead, Ad<A>, S)>,
 ) -> Opened {
     let mut records = records.into_iter().fuse();
+    let batch_len = guess_len(&records);
     let mut opened = Opened::default();
     let room = |(cipher, _, sealed): &(&Aead, _, S)| cipher.opened_len(sealed.as_ref().len());
     let mut window = Window::new();
@@ -66,7 +68,7 @@ pub fn open_many<'k, A: AsRef<[u8]>, S: AsRef<[u8]>>(
             OpenJob::new(cipher, Ad(ad.as_ref()), sealed.as_ref(), output)
         });
         // The error that is returned is among those reported.
-        let _ = open_each(jobs, |index, result| {
+        let _ = open_part(jobs, batch_len, |index, result| {
             opened.places.push(result.map(|len| start..start + len));
             start += room(&window[index]);
         });

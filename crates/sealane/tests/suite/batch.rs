@@ -3,7 +3,7 @@
 use std::ops::DerefMut;
 
 use fastrand::Rng;
-use sealane::{Backend, Error, catalogue};
+use sealane::{Backend, Error, catalogue, decrypt_each, encrypt_each};
 use sealane_checks::{Batch, Call, Case, Direction, Subject, run_batch, share_ciphers};
 
 use crate::corpus::{Corpus, FULL_BATCH, Fixture};
@@ -14,13 +14,24 @@ pub fn check<B: DerefMut<Target = [u8]>>(
     calls: &mut [Call<'_, B>],
     forged: &[usize],
 ) {
+    check_with(run_batch, direction, calls, forged);
+}
+
+type Results = Vec<Result<usize, Error>>;
+
+fn check_with<B: DerefMut<Target = [u8]>>(
+    run: impl Fn(Direction, &mut [Call<'_, B>]) -> Results,
+    direction: Direction,
+    calls: &mut [Call<'_, B>],
+    forged: &[usize],
+) {
     let has_tag = |&position: &usize| !calls[position].case.tag.is_empty();
     let forged = Vec::from_iter(forged.iter().copied().filter(has_tag));
     for &position in &forged {
         let tag = calls[position].presented_tag();
         tag[position % tag.len()] ^= 0x80;
     }
-    for (position, result) in run_batch(direction, calls).into_iter().enumerate() {
+    for (position, result) in run(direction, calls).into_iter().enumerate() {
         match forged.contains(&position) {
             true => calls[position].assert_rejected(result),
             false => calls[position].assert_correct(result),
@@ -113,10 +124,34 @@ pub fn past_a_packet(t: &mut Fixture) {
     }
 }
 
-/// Messages that lie end to end run in different ways, depending on their mean length.
+/// Runs the calls from an iterator that hints at a batch too large for any cache.
+fn run_as_large_batch<B: DerefMut<Target = [u8]>>(
+    direction: Direction,
+    calls: &mut [Call<'_, B>],
+) -> Results {
+    fn hinting_at_more<J>(jobs: Vec<J>) -> impl Iterator<Item = J> {
+        let mut jobs = jobs.into_iter();
+        (0..usize::MAX).map_while(move |_| jobs.next())
+    }
+    let mut results = Vec::new();
+    let report = |_, result| results.push(result);
+    let _ = match Batch::new(direction, calls) {
+        Batch::Seal(jobs) => encrypt_each(hinting_at_more(jobs), report),
+        Batch::Open(jobs) => decrypt_each(hinting_at_more(jobs), report),
+    };
+    assert_eq!(results.len(), calls.len());
+    results
+}
+
+/// Messages that lie end to end run in different ways, depending on their mean length and on the size of the batch.
 pub fn packed(t: &mut Fixture) {
     let Case { key, tag, .. } = t.solved(0, 0, |_| ());
-    for (count, lens) in [(20, 40..100), (10, 200..700), (4, 2100..2400)] {
+    for (count, lens, is_large) in [
+        (20, 40..100, false),
+        (10, 200..700, false),
+        (4, 2100..2400, false),
+        (39, 0..300, true),
+    ] {
         let cases = Vec::from_iter((0..count).map(|_| {
             let len = t.rng.usize(lens.clone());
             t.solved(13, len, |case| {
@@ -139,7 +174,12 @@ pub fn packed(t: &mut Fixture) {
                 let mut calls = Vec::from_iter(cases.iter().map(call));
                 share_ciphers(&mut calls, |_, _| true);
                 let forged = (direction == Direction::Open).then_some(count / 2);
-                check(direction, &mut calls, forged.as_slice());
+                let run = if is_large {
+                    run_as_large_batch
+                } else {
+                    run_batch
+                };
+                check_with(run, direction, &mut calls, forged.as_slice());
             }
         }
     }

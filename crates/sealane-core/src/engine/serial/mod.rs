@@ -26,7 +26,7 @@ pub use words::Words;
 use core::marker::PhantomData;
 
 use super::any_width::AnyWidth;
-use super::{Direction, Kernels, Message, Queue, Runner, Work, WorkQueue};
+use super::{Direction, Kernels, Message, NextWindow, Queue, Runner, Work, WorkQueue};
 use crate::backend::{Backend, ByLane, Degree, Isa, Kernel, Lanes, Residue};
 use group::run_group;
 use parts::enter_by_parts;
@@ -65,8 +65,17 @@ fn run_one<C: Cipher, D: Direction>(message: &mut Message<'_, D>) {
     )));
 }
 
-fn run_many<C: Cipher, D: Direction>(backend: Backend, queue: Queue<'_, '_, D>) {
-    dispatch_for!(C, backend, |isa| run_queue::<C, _, _>(isa, backend, queue));
+fn run_many<C: Cipher, D: Direction>(
+    backend: Backend,
+    queue: Queue<'_, '_, D>,
+    next_window: Option<&mut NextWindow>,
+) {
+    dispatch_for!(C, backend, |isa| run_queue::<C, _, _>(
+        isa,
+        backend,
+        queue,
+        next_window
+    ));
 }
 
 #[inline(always)]
@@ -107,9 +116,16 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
     isa: I,
     backend: Backend,
     mut queue: Queue<'_, '_, D>,
+    mut next_window: Option<&mut NextWindow>,
 ) {
+    if const { !batches::<C, I::X2>() && !batches::<C, I::X4>() } {
+        // The CPU follows messages that run one by one in their order.
+        next_window = None;
+    }
     let may_group = may_group::<C, I, D>(&queue);
-    if may_group {
+    if let Some(next_window) = &mut next_window {
+        next_window.prefetch_this_window();
+    } else if may_group {
         queue.prefetch_if_packed();
     }
     if may_group && is_worth_sorting::<C, I, D>(&queue) {
@@ -119,18 +135,26 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
     while !queue.is_empty() {
         if const { batches::<C, I::X4>() } {
             if is_worth_a_group::<I::X4, D, 4>(&queue) {
-                residue.include(isa.enter(Groups::<C, D, I::X4, 4>(&mut queue, PhantomData)));
+                residue.include(isa.enter(Groups::<C, D, I::X4, 4>(
+                    &mut queue,
+                    next_window.as_deref_mut(),
+                    PhantomData,
+                )));
                 continue;
             }
         }
         if const { batches::<C, I::X2>() && I::HAS_AES } {
             if may_group && is_worth_a_group::<I::X2, D, 2>(&queue) {
-                residue.include(isa.enter(Groups::<C, D, I::X2, 2>(&mut queue, PhantomData)));
+                residue.include(isa.enter(Groups::<C, D, I::X2, 2>(
+                    &mut queue,
+                    next_window.as_deref_mut(),
+                    PhantomData,
+                )));
                 continue;
             }
         }
         let [message] = queue.take();
-        prefetch_next::<I, D, 1>(&queue);
+        prefetch_next::<I, D, 1>(&queue, next_window.as_deref_mut());
         residue.include(enter_alone::<C, D, I>(isa, message));
     }
     isa.wipe(residue);
@@ -139,6 +163,7 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
 /// Runs groups of `N` messages off the front of the queue: the first, and more while they are worth it.
 struct Groups<'r, 'q, 'a, C, D: Direction, V, const N: usize>(
     &'r mut Queue<'q, 'a, D>,
+    Option<&'r mut NextWindow>,
     PhantomData<(C, V)>,
 );
 
@@ -147,10 +172,11 @@ impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
 {
     #[cfg_attr(optimized, inline(always))]
     fn run(self, isa: V::Isa) {
-        let mut queue = WorkQueue(core::mem::take(&mut self.0.0));
+        let Self(rest, mut next_window, _) = self;
+        let mut queue = WorkQueue(core::mem::take(&mut rest.0));
         loop {
             let group = queue.take_group(may_repeat::<V>());
-            prefetch_next::<V::Isa, D, N>(&queue);
+            prefetch_next::<V::Isa, D, N>(&queue, next_window.as_deref_mut());
             let wider_may_follow = const { N < 4 && batches::<C, <V::Isa as Isa>::X4>() };
             let goes_on = !wider_may_follow && is_worth_a_group::<V, D, N>(&queue);
             run_group::<C, D, V, N>(isa, group);
@@ -158,6 +184,6 @@ impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
                 break;
             }
         }
-        *self.0 = queue;
+        *rest = queue;
     }
 }

@@ -1,7 +1,7 @@
 //! Fetching the first bytes of the next group while this one runs.
 
 use crate::backend::{CACHE_LINE, Isa, prefetch_range};
-use crate::engine::{Direction, Message, Queue};
+use crate::engine::{Direction, Message, NextWindow, Queue};
 use crate::unroll::unroll;
 
 /// A message of up to so many cache lines is fetched by straight code.
@@ -12,15 +12,29 @@ const SHORT_LINES: usize = 5;
 const LONG_LINES: usize = 11;
 
 #[inline(always)]
-pub(super) fn prefetch_next<I: Isa, D: Direction, const N: usize>(queue: &Queue<'_, '_, D>) {
+pub(super) fn prefetch_next<I: Isa, D: Direction, const N: usize>(
+    queue: &Queue<'_, '_, D>,
+    next_window: Option<&mut NextWindow>,
+) {
     // Without AES instructions a step takes longer than a cache miss.
     if const { !I::HAS_AES } {
         return;
     }
+    if let Some(next_window) = next_window {
+        // All of this window has been asked for already.
+        return next_window.prefetch_messages(N);
+    }
     match queue.0.first_chunk::<N>() {
         Some(next) => unroll!(lane < N, { prefetch_start(next[lane]) }),
-        None => queue.iter().for_each(prefetch_start),
+        None if queue.is_empty() => {}
+        None => prefetch_starts(queue.0),
     }
+}
+
+/// This runs about once in a batch, so the kernels share it.
+#[inline(never)]
+fn prefetch_starts<D: Direction>(messages: &[&mut Message<'_, D>]) {
+    messages.iter().for_each(|message| prefetch_start(message));
 }
 
 #[inline(always)]

@@ -7,7 +7,8 @@ use hmac::{Hmac, KeyInit, Mac};
 use sealane_core::backend::{BLOCK, Backend, Isa, MAX_LANES, Residue, dispatch};
 use sealane_core::engine::verdict::tags_match;
 use sealane_core::engine::{
-    Decrypt, Direction, Encrypt, Kernels, Keyed, Message, Queue, Runner, Verdict, run_batch, wipe,
+    Decrypt, Direction, Encrypt, Kernels, Keyed, Message, NextWindow, Queue, Runner, Verdict,
+    run_batch, wipe,
 };
 use sha2::Sha512;
 
@@ -35,7 +36,11 @@ fn run_one<D: Commitment>(message: &mut Message<'_, D>) {
     wipe_after_group();
 }
 
-fn run_many<D: Commitment>(backend: Backend, mut queue: Queue<'_, '_, D>) {
+fn run_many<D: Commitment>(
+    backend: Backend,
+    mut queue: Queue<'_, '_, D>,
+    _: Option<&mut NextWindow>,
+) {
     queue.sort(backend);
     while queue.len() >= MAX_LANES {
         run_group::<D, MAX_LANES>(queue.take());
@@ -71,7 +76,7 @@ fn run_group<D: Commitment, const N: usize>(mut messages: [&mut Message<'_, D>; 
             verdict: message.verdict,
         }
     });
-    run_batch(&mut inner);
+    run_batch(&mut inner, N);
     let verdicts = inner.map(|message| message.verdict);
     for (message, verdict) in messages.into_iter().zip(verdicts) {
         message.verdict = verdict;
