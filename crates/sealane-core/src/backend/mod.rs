@@ -82,6 +82,15 @@ impl Backend {
         self.0.name()
     }
 
+    /// Whether it has instructions for AES.
+    #[inline(always)]
+    pub fn has_aes(self) -> bool {
+        const fn of<I: Isa>(_: I) -> bool {
+            I::HAS_AES
+        }
+        dispatch!(self, |isa| of(isa))
+    }
+
     /// A number that no other backend of this CPU has.
     #[inline(always)]
     pub fn index(self) -> u8 {

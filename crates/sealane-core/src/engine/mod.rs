@@ -17,7 +17,6 @@ mod block_modes;
 mod buffer;
 mod keyed;
 mod message;
-mod next_window;
 mod packed;
 mod queue;
 pub mod schedule;
@@ -28,7 +27,6 @@ pub use block_modes::{Batch, BatchMessage, Chain, Mode, Parallel, Stage, Turn, W
 pub use buffer::{Buffer, first_bytes};
 pub use keyed::{Keyed, Settings};
 pub use message::{Decrypt, Direction, Encrypt, Message, Verdict};
-pub use next_window::NextWindow;
 pub use queue::{Queue, Work, WorkQueue};
 pub use schedule::{Job, run_alike, run_batch};
 pub use serial::{Cipher, Stages, Stream, TagInput, Words};
@@ -60,8 +58,8 @@ pub struct Kernels {
 /// One direction of an algorithm. Both functions give each message its verdict.
 pub struct Runner<D: Direction> {
     pub one: fn(&mut Message<'_, D>),
-    /// It gets the next window only in a large packed batch, and need not fetch it.
-    pub many: fn(Backend, Queue<'_, '_, D>, Option<&mut NextWindow>),
+    /// Its last argument is the `batch_len` of [`run_batch`].
+    pub many: fn(Backend, Queue<'_, '_, D>, usize),
 }
 
 /// Marks a path as rare, so that the usual one takes no jump and no conditional move.

@@ -13,7 +13,7 @@ use crate::backend::prefetch_range;
 const SAMPLED: usize = 4;
 
 /// How far apart packed messages may be. This leaves room for a tag, a nonce and a header.
-const LARGEST_GAP: usize = 128;
+pub(super) const LARGEST_GAP: usize = 128;
 
 /// If a queue's inputs take fewer bytes than these, fetching them gains nothing.
 const LEAST_FETCHED: usize = 1024;
@@ -24,7 +24,7 @@ const MOST_FETCHED_IF_EVEN: usize = 16 * 1024;
 
 /// The mean lengths up to which inputs and outputs are fetched. On Zen 5, fetching longer ones gains
 /// little outside the caches, and costs cached batches a fifth.
-pub(super) const LONGEST_FETCHED_INPUT: usize = 1600;
+const LONGEST_FETCHED_INPUT: usize = 1600;
 const LONGEST_FETCHED_OUTPUT: usize = 512;
 
 impl<W: Work> WorkQueue<'_, W> {

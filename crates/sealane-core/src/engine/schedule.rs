@@ -4,8 +4,8 @@ use core::mem::ManuallyDrop;
 
 use arrayvec::ArrayVec;
 
-use super::{Direction, Message, NextWindow, Queue, Runner, Verdict, WorkQueue};
-use crate::backend::{Backend, MOST_SORTED};
+use super::{Direction, Message, Verdict, WorkQueue};
+use crate::backend::MOST_SORTED;
 
 /// How many jobs are looked at together.
 pub const WINDOW: usize = MOST_SORTED;
@@ -87,20 +87,6 @@ pub fn run_alike<'q, D: Direction>(messages: &'q mut [&'q mut Message<'_, D>], b
     let runner = D::runner(keyed.kernels);
     match messages {
         [only] => (runner.one)(only),
-        many if batch_len < NextWindow::LEAST_BATCH_LEN => {
-            (runner.many)(keyed.backend(), WorkQueue(many), None)
-        }
-        many => run_with_next_window(runner, keyed.backend(), WorkQueue(many), batch_len),
+        many => (runner.many)(keyed.backend(), WorkQueue(many), batch_len),
     }
-}
-
-#[inline(never)]
-fn run_with_next_window<D: Direction>(
-    runner: &Runner<D>,
-    backend: Backend,
-    queue: Queue<'_, '_, D>,
-    batch_len: usize,
-) {
-    let mut next_window = NextWindow::after(&queue, batch_len);
-    (runner.many)(backend, queue, next_window.as_mut());
 }

@@ -12,7 +12,7 @@ use super::batch::{Batch, Messages};
 use super::room::{QUAD, Quad, Room};
 use crate::aes::{HEAD_BLOCKS, Prepared};
 use crate::backend::{BLOCK, Backend, CACHE_LINE, Isa, Kernel, Residue, prefetch};
-use crate::engine::{Direction, Message, NextWindow, Queue, Work};
+use crate::engine::{Direction, Message, Queue, Work};
 
 const fn saves<M: Mode, D: Direction>() -> bool {
     M::SAVES[D::DECRYPTS as usize]
@@ -30,7 +30,7 @@ pub(super) fn run_one<M: Mode, D: Direction>(message: &mut Message<'_, D>) {
 pub(super) fn run_many<M: Mode, D: Direction>(
     backend: Backend,
     mut queue: Queue<'_, '_, D>,
-    _: Option<&mut NextWindow>,
+    _batch_len: usize,
 ) {
     prefetch_keys::<M, D>(&queue);
     let pays = saves::<M, D>() && batch_pays(&queue, M::BYTES_THAT_OVERLAP);

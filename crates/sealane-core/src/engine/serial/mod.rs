@@ -5,6 +5,8 @@
 mod cipher;
 mod ends;
 mod group;
+mod large;
+mod next_window;
 mod outputs;
 mod parts;
 mod pass;
@@ -26,9 +28,11 @@ pub use words::Words;
 use core::marker::PhantomData;
 
 use super::any_width::AnyWidth;
-use super::{Direction, Kernels, Message, NextWindow, Queue, Runner, Work, WorkQueue};
+use super::{Direction, Kernels, Message, Queue, Runner, Work, WorkQueue};
 use crate::backend::{Backend, ByLane, Degree, Isa, Kernel, Lanes, Residue};
 use group::run_group;
+use large::{Way, may_be_large, may_wait_for_memory, way_to_run};
+use next_window::NextWindow;
 use parts::enter_by_parts;
 use prefetch::prefetch_next;
 use worth::{batches, is_worth_a_group, is_worth_sorting, may_group, may_repeat, suits_registers};
@@ -65,7 +69,34 @@ fn run_one<C: Cipher, D: Direction>(message: &mut Message<'_, D>) {
     )));
 }
 
-fn run_many<C: Cipher, D: Direction>(
+fn run_many<C: Cipher, D: Direction>(backend: Backend, queue: Queue<'_, '_, D>, batch_len: usize) {
+    if const { may_wait_for_memory::<C>() } && may_be_large(batch_len) && backend.has_aes() {
+        return run_window_of_large::<C, D>(backend, queue, batch_len);
+    }
+    run_window::<C, D>(backend, queue, None);
+}
+
+#[inline(never)]
+fn run_window_of_large<C: Cipher, D: Direction>(
+    backend: Backend,
+    queue: Queue<'_, '_, D>,
+    batch_len: usize,
+) {
+    let mut next_window = match way_to_run(&queue, batch_len) {
+        Way::Usual => None,
+        Way::FetchingNextWindow => NextWindow::after(&queue),
+        Way::OneByOne => {
+            return queue
+                .0
+                .iter_mut()
+                .for_each(|message| run_one::<C, D>(message));
+        }
+    };
+    run_window::<C, D>(backend, queue, next_window.as_mut());
+}
+
+#[inline(always)]
+fn run_window<C: Cipher, D: Direction>(
     backend: Backend,
     queue: Queue<'_, '_, D>,
     next_window: Option<&mut NextWindow>,
@@ -118,10 +149,6 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
     mut queue: Queue<'_, '_, D>,
     mut next_window: Option<&mut NextWindow>,
 ) {
-    if const { !batches::<C, I::X2>() && !batches::<C, I::X4>() } {
-        // The CPU follows messages that run one by one in their order.
-        next_window = None;
-    }
     let may_group = may_group::<C, I, D>(&queue);
     if let Some(next_window) = &mut next_window {
         next_window.prefetch_this_window();
@@ -154,7 +181,7 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
             }
         }
         let [message] = queue.take();
-        prefetch_next::<I, D, 1>(&queue, next_window.as_deref_mut());
+        prefetch_next::<C, I, D, 1>(&queue, next_window.as_deref_mut());
         residue.include(enter_alone::<C, D, I>(isa, message));
     }
     isa.wipe(residue);
@@ -176,7 +203,7 @@ impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
         let mut queue = WorkQueue(core::mem::take(&mut rest.0));
         loop {
             let group = queue.take_group(may_repeat::<V>());
-            prefetch_next::<V::Isa, D, N>(&queue, next_window.as_deref_mut());
+            prefetch_next::<C, V::Isa, D, N>(&queue, next_window.as_deref_mut());
             let wider_may_follow = const { N < 4 && batches::<C, <V::Isa as Isa>::X4>() };
             let goes_on = !wider_may_follow && is_worth_a_group::<V, D, N>(&queue);
             run_group::<C, D, V, N>(isa, group);

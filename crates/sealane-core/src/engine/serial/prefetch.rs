@@ -1,7 +1,10 @@
 //! Fetching the first bytes of the next group while this one runs.
 
+use super::Cipher;
+use super::large::may_wait_for_memory;
+use super::next_window::NextWindow;
 use crate::backend::{CACHE_LINE, Isa, prefetch_range};
-use crate::engine::{Direction, Message, NextWindow, Queue};
+use crate::engine::{Direction, Message, Queue};
 use crate::unroll::unroll;
 
 /// A message of up to so many cache lines is fetched by straight code.
@@ -12,7 +15,7 @@ const SHORT_LINES: usize = 5;
 const LONG_LINES: usize = 11;
 
 #[inline(always)]
-pub(super) fn prefetch_next<I: Isa, D: Direction, const N: usize>(
+pub(super) fn prefetch_next<C: Cipher, I: Isa, D: Direction, const N: usize>(
     queue: &Queue<'_, '_, D>,
     next_window: Option<&mut NextWindow>,
 ) {
@@ -20,18 +23,22 @@ pub(super) fn prefetch_next<I: Isa, D: Direction, const N: usize>(
     if const { !I::HAS_AES } {
         return;
     }
-    if let Some(next_window) = next_window {
+    if const { may_wait_for_memory::<C>() }
+        && let Some(next_window) = next_window
+    {
         // All of this window has been asked for already.
         return next_window.prefetch_messages(N);
     }
     match queue.0.first_chunk::<N>() {
+        // Such a cipher's messages take so long that a call costs them nothing.
+        Some(next) if const { !may_wait_for_memory::<C>() } => prefetch_starts(next),
         Some(next) => unroll!(lane < N, { prefetch_start(next[lane]) }),
         None if queue.is_empty() => {}
         None => prefetch_starts(queue.0),
     }
 }
 
-/// This runs about once in a batch, so the kernels share it.
+/// The kernels share this function for the cases in which its speed does not matter.
 #[inline(never)]
 fn prefetch_starts<D: Direction>(messages: &[&mut Message<'_, D>]) {
     messages.iter().for_each(|message| prefetch_start(message));

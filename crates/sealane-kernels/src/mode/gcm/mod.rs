@@ -26,7 +26,7 @@ mod turns;
 use sealane_core::aes::field::{Ghash, POWERS, Powers};
 use sealane_core::aes::{ROUND_KEYS, RoundKeys, expand_key};
 use sealane_core::backend::{Backend, Block, Kernel, dispatch};
-use sealane_core::engine::{Kernels, Keyed, Message, NextWindow, Queue, Runner, WorkQueue};
+use sealane_core::engine::{Kernels, Keyed, Message, Queue, Runner, WorkQueue};
 
 use super::horner::Horner;
 use super::prelude::*;
@@ -105,11 +105,7 @@ fn run_one<D: Direction>(message: &mut Message<'_, D>) {
     dispatch!(backend, |isa| isa.run(Gcm(WorkQueue(&mut [message]))));
 }
 
-fn run_many<D: Direction>(
-    backend: Backend,
-    mut queue: Queue<'_, '_, D>,
-    _: Option<&mut NextWindow>,
-) {
+fn run_many<D: Direction>(backend: Backend, mut queue: Queue<'_, '_, D>, _batch_len: usize) {
     match queue.packed_len() {
         None => sort_if_worth_it(backend, &mut queue),
         Some(len) if len <= queue.len() * LONGEST_SORTED_IF_PACKED => {

@@ -7,8 +7,7 @@ use hmac::{Hmac, KeyInit, Mac};
 use sealane_core::backend::{BLOCK, Backend, Isa, MAX_LANES, Residue, dispatch};
 use sealane_core::engine::verdict::tags_match;
 use sealane_core::engine::{
-    Decrypt, Direction, Encrypt, Kernels, Keyed, Message, NextWindow, Queue, Runner, Verdict,
-    run_batch, wipe,
+    Decrypt, Direction, Encrypt, Kernels, Keyed, Message, Queue, Runner, Verdict, run_batch, wipe,
 };
 use sha2::Sha512;
 
@@ -36,11 +35,7 @@ fn run_one<D: Commitment>(message: &mut Message<'_, D>) {
     wipe_after_group();
 }
 
-fn run_many<D: Commitment>(
-    backend: Backend,
-    mut queue: Queue<'_, '_, D>,
-    _: Option<&mut NextWindow>,
-) {
+fn run_many<D: Commitment>(backend: Backend, mut queue: Queue<'_, '_, D>, _batch_len: usize) {
     queue.sort(backend);
     while queue.len() >= MAX_LANES {
         run_group::<D, MAX_LANES>(queue.take());

@@ -1,4 +1,4 @@
-//! Fetching the next window of a [packed](super::packed) batch that is too large for the caches.
+//! Fetching the next window of a [large](super::large) batch.
 //!
 //! If each window were fetched only just before it runs, the cipher would wait for the memory, and then the
 //! memory for the cipher. So a driver fetches the next window a little at a time while this one runs:
@@ -14,14 +14,10 @@
 
 use core::iter;
 
-use super::packed::{LONGEST_FETCHED_INPUT, Span, packed_inputs, packed_outputs};
-use super::{Work, WorkQueue};
+use crate::engine::packed::{LARGEST_GAP, Span, packed_inputs, packed_outputs};
+use crate::engine::{Work, WorkQueue};
 
-/// The fewest bytes of input in a batch that counts as too large for the caches. On Zen 5, fetching the next
-/// window makes columns of 10 MB up to 1.8 times as fast, and would slow columns of 4 MB by up to a quarter.
-const LARGE_BATCH: usize = 8 << 20;
-
-pub struct NextWindow {
+pub(super) struct NextWindow {
     inputs: Column,
     /// `None` unless the outputs are separate and packed.
     outputs: Option<Column>,
@@ -35,12 +31,9 @@ struct Column {
 }
 
 impl NextWindow {
-    /// A batch of fewer messages is not large, or its messages are too long to gain.
-    pub(super) const LEAST_BATCH_LEN: usize = LARGE_BATCH / LONGEST_FETCHED_INPUT;
-
-    /// Gives `None` unless the queue is packed, and a batch of `batch_len` such messages is large.
-    #[inline(always)]
-    pub(super) fn after<W: Work>(queue: &WorkQueue<'_, W>, batch_len: usize) -> Option<Self> {
+    /// Gives `None` unless the queue is packed.
+    #[inline(never)]
+    pub(super) fn after<W: Work>(queue: &WorkQueue<'_, W>) -> Option<Self> {
         let column = |this_window: Span| Column {
             this_window,
             next_message: Span {
@@ -48,13 +41,13 @@ impl NextWindow {
                 len: this_window.len / queue.len(),
             },
         };
-        // The limit also keeps a wrong guess, with a gap in the middle of the window, from fetching for long.
-        let is_short = |column: &Column| column.next_message.len <= LONGEST_FETCHED_INPUT;
-        let inputs = packed_inputs(queue.0).map(column).filter(is_short)?;
-        let is_large = inputs.next_message.len.saturating_mul(batch_len) >= LARGE_BATCH;
-        is_large.then(|| Self {
-            inputs,
-            outputs: packed_outputs(queue.0).map(column).filter(is_short),
+        let inputs = packed_inputs(queue.0)?;
+        // A longer span has a gap in its middle, and could take any time to fetch.
+        let longest = inputs.len + queue.len() * LARGEST_GAP;
+        let outputs = packed_outputs(queue.0).filter(|outputs| outputs.len <= longest);
+        Some(Self {
+            inputs: column(inputs),
+            outputs: outputs.map(column),
         })
     }
 
@@ -88,28 +81,16 @@ mod tests {
     use super::*;
     use crate::engine::schedule::WINDOW;
 
-    static MEMORY: [u8; 1 << 16] = [0; _];
-
-    fn after_rows(len: usize, stride: usize, batch_len: usize) -> Option<NextWindow> {
-        let mut rows: [&[u8]; WINDOW] = from_fn(|row| &MEMORY[row * stride..][..len]);
-        NextWindow::after(&WorkQueue(&mut rows.each_mut()), batch_len)
-    }
-
     #[test]
     fn a_window_of_messages_fetches_as_much_as_it_spans() {
-        let mut next = after_rows(256, 256, usize::MAX).unwrap();
-        assert_eq!(next.inputs.next_message.start, &MEMORY[WINDOW * 256]);
+        const ROW: usize = 256;
+        let memory = [0; 3 * WINDOW * ROW];
+        let mut rows: [&[u8]; WINDOW] = from_fn(|row| &memory[row * ROW..][..ROW]);
+        let mut next = NextWindow::after(&WorkQueue(&mut rows.each_mut())).unwrap();
+        assert_eq!(next.inputs.next_message.start, &memory[WINDOW * ROW]);
         for count in [4, 2, 1, WINDOW - 7] {
             next.prefetch_messages(count);
         }
-        assert_eq!(next.inputs.next_message.start, &MEMORY[2 * WINDOW * 256]);
-    }
-
-    #[test]
-    fn only_a_large_batch_of_short_packed_rows_has_one() {
-        assert!(after_rows(256, 256, LARGE_BATCH / 256).is_some());
-        assert!(after_rows(256, 256, LARGE_BATCH / 256 - 1).is_none());
-        assert!(after_rows(256, 2048, usize::MAX).is_none());
-        assert!(after_rows(2048, 2048, usize::MAX).is_none());
+        assert_eq!(next.inputs.next_message.start, &memory[2 * WINDOW * ROW]);
     }
 }
