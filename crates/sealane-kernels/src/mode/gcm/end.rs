@@ -9,15 +9,13 @@ use sealane_core::engine::first_bytes;
 use sealane_core::unroll::unroll;
 
 use super::Key;
-use super::gctr::{self, Counters, Rounds, TURN, middle_rounds, whiten};
+use super::gctr::{self, Counters, Rounds, TURN, middle_rounds};
 use crate::mode::prelude::*;
 
 /// What is left of a message after its turns: nothing if it is empty, else up to a full turn.
 pub struct End<'k, 'a, R: Lanes> {
     pub key: Key<'k>,
     pub counters: Counters<R>,
-    /// With its bytes reversed.
-    pub j0: Single<R>,
     pub data: InOut<'a>,
 }
 
@@ -50,10 +48,9 @@ impl<R: Lanes> End<'_, '_, R> {
         let Self {
             key,
             counters,
-            j0,
             mut data,
         } = self;
-        let (isa, start) = (j0.isa(), (G - 1) * R::BYTES);
+        let (isa, start) = (counters.j0.isa(), (G - 1) * R::BYTES);
         // With this the compiler knows the length's range, and needs no other check.
         let room = if SPARE { R::BYTES - BLOCK } else { R::BYTES };
         assert!(data.len() <= start + room && (G == 1 || data.len() > start));
@@ -65,14 +62,13 @@ impl<R: Lanes> End<'_, '_, R> {
             s = terms(powers, registers::<R, G>(&data, last));
         }
 
-        let j0 = whiten(key.round_keys, R::broadcast(j0).reversed());
-        let mut blocks = counters.next::<G>(key.round_keys);
+        let mut blocks = counters.next::<G>();
         if const { SPARE } {
-            blocks.0[G - 1] = j0.select(1 << (R::LANES - 1), blocks.0[G - 1]);
+            blocks.0[G - 1] = counters.j0.select(1 << (R::LANES - 1), blocks.0[G - 1]);
         }
         let mut aes = Rounds::begin(key.round_keys, blocks);
         // One lane would do, but then each round key would be loaded alone and spread by a shuffle.
-        let mut aes_of_j0 = Rounds::begin(key.round_keys, j0);
+        let mut aes_of_j0 = Rounds::begin(key.round_keys, counters.j0);
         middle_rounds!(key.is_long, |index| {
             aes.middle(index);
             if const { !SPARE } {

@@ -4,6 +4,7 @@ use sealane_core::aes::{ROUND_KEYS, RoundKeys};
 use sealane_core::backend::{Block, MAX_LANES, Round};
 use sealane_core::unroll::unroll;
 
+use super::USUAL_IV;
 use crate::mode::prelude::*;
 
 /// The registers in a turn: enough for two AES units with a latency of four.
@@ -15,18 +16,40 @@ pub const COMMON_ROUNDS: usize = 9;
 pub const LONG_ROUNDS: usize = 4;
 
 /// The counter blocks of a message, a turn at a time.
+///
+/// A block is the XOR of the twelve bytes that never change and the four that count. For an IV of the usual
+/// size the counts are constants, so the first AES round waits for little more than the load of the IV.
 #[derive(Clone, Copy)]
 pub struct Counters<R> {
-    /// The first register of the next turn, with the bytes of each block reversed.
-    first: R,
+    /// `J0` with zeros in place of its count, in every lane and after [`whiten`].
+    prefix: R,
+    /// The counts for the first register of the next turn, as little-endian numbers.
+    counts: R,
+    /// `J0`, in every lane and after [`whiten`].
+    pub j0: R,
     /// Whether the count began at 2, as it does for an IV of the usual size. Otherwise it is secret.
     began_at_two: bool,
 }
 
 impl<R: Lanes> Counters<R> {
-    /// Starts at `inc32(j0)`. The bytes of `j0` are reversed.
     #[cfg_attr(optimized, inline(always))]
-    pub fn after(j0: Single<R>, began_at_two: bool) -> Self {
+    pub fn for_usual_iv(isa: R::Isa, keys: &RoundKeys<Block>, iv: &[u8; USUAL_IV]) -> Self {
+        let [first @ .., a, b, c, d] = *iv;
+        let (low, high) = (u64::from_le_bytes(first), u32::from_le_bytes([a, b, c, d]));
+        let prefix = R::broadcast(OneLane::from_u64s(isa, low, high.into()));
+        Self::new(keys, prefix, R::little_endian(isa, 1), true)
+    }
+
+    /// The bytes of `j0` are reversed.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn for_j0(keys: &RoundKeys<Block>, j0: Single<R>) -> Self {
+        let j0 = R::broadcast(j0);
+        let count = j0 & R::little_endian(j0.isa(), u32::MAX.into());
+        Self::new(keys, (j0 ^ count).reversed(), count, false)
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn new(keys: &RoundKeys<Block>, prefix: R, count_of_j0: R, began_at_two: bool) -> Self {
         let steps = const {
             &[
                 1u128.to_le_bytes(),
@@ -35,9 +58,11 @@ impl<R: Lanes> Counters<R> {
                 4u128.to_le_bytes(),
             ]
         };
-        let first = R::broadcast(j0).add_quarters(R::load(j0.isa(), steps.as_flattened()));
+        let prefix = whiten(keys, prefix);
         Self {
-            first,
+            prefix,
+            counts: count_of_j0.add_quarters(R::load(prefix.isa(), steps.as_flattened())),
+            j0: prefix ^ count_of_j0.reversed(),
             began_at_two,
         }
     }
@@ -46,21 +71,21 @@ impl<R: Lanes> Counters<R> {
     ///
     /// A count that began at 2 is 2 modulo the blocks of a turn. Until it reaches the next multiple,
     /// a register differs from the first by a constant. One XOR then replaces an addition, a shuffle
-    /// and the XOR with the key, which is 12 of the 225 vector operations in a turn.
+    /// and an XOR, which is 12 of the 225 vector operations in a turn.
     #[cfg_attr(optimized, inline(always))]
-    pub fn next_turn(&mut self, keys: &RoundKeys<Block>) -> Many<R, TURN> {
-        let (isa, counters) = (self.first.isa(), *self);
-        self.first = counters.later(TURN);
+    pub fn next_turn(&mut self) -> Many<R, TURN> {
+        let (isa, counters) = (self.counts.isa(), *self);
+        self.counts = counters.counts_of(TURN);
         if !self.began_at_two {
-            return counters.next::<TURN>(keys).pinned();
+            return counters.next::<TURN>().pinned();
         }
-        let first = whiten(keys, counters.first.reversed()).pinned();
+        let first = counters.register(0).pinned();
         let mut blocks = Many([first; TURN]);
         unroll!(g < TURN, {
             blocks.0[g] = if 2 + (g + 1) * R::LANES <= TURN * R::LANES {
                 first ^ R::load(isa, const { &differences(R::LANES) }[g].as_flattened())
             } else {
-                whiten(keys, counters.later(g).reversed())
+                counters.register(g)
             };
         });
         blocks
@@ -68,16 +93,21 @@ impl<R: Lanes> Counters<R> {
 
     /// The first `G` registers of the next turn, after [`whiten`].
     #[cfg_attr(optimized, inline(always))]
-    pub fn next<const G: usize>(self, keys: &RoundKeys<Block>) -> Many<R, G> {
-        let mut blocks = Many([self.first; G]);
-        unroll!(g < G, { blocks.0[g] = self.later(g).reversed() });
-        whiten(keys, blocks)
+    pub fn next<const G: usize>(self) -> Many<R, G> {
+        let mut blocks = Many([self.prefix; G]);
+        unroll!(g < G, { blocks.0[g] = self.register(g) });
+        blocks
     }
 
     #[cfg_attr(optimized, inline(always))]
-    fn later(self, registers: usize) -> R {
-        let step = R::little_endian(self.first.isa(), (registers * R::LANES) as u64);
-        self.first.add_quarters(step)
+    fn register(self, index: usize) -> R {
+        self.prefix ^ self.counts_of(index).reversed()
+    }
+
+    #[cfg_attr(optimized, inline(always))]
+    fn counts_of(self, register: usize) -> R {
+        let step = R::little_endian(self.counts.isa(), (register * R::LANES) as u64);
+        self.counts.add_quarters(step)
     }
 }
 
@@ -96,7 +126,7 @@ const fn differences(lanes: usize) -> [[Block; MAX_LANES]; TURN] {
 /// Gets blocks ready for [`Rounds`]. x86 adds each key after a round, so the first key goes in here.
 /// Arm adds each key before a round.
 #[cfg_attr(optimized, inline(always))]
-pub fn whiten<V: Lanes>(keys: &RoundKeys<Block>, blocks: V) -> V {
+fn whiten<V: Lanes>(keys: &RoundKeys<Block>, blocks: V) -> V {
     if const { V::Isa::XOR_FOLLOWS_ROUND } {
         blocks ^ V::splat(blocks.isa(), &keys[0])
     } else {

@@ -162,14 +162,6 @@ impl<I: Isa, D: Direction> Kernel<I> for Gcm<'_, '_, D> {
     }
 }
 
-/// `J0` for an IV of the usual size, as a big-endian number.
-#[inline(always)]
-fn usual_j0(iv: &[u8; USUAL_IV]) -> u128 {
-    let [high @ .., a, b, c, d] = *iv;
-    let low = u64::from(u32::from_be_bytes([a, b, c, d])) << 32 | 1;
-    u128::from(u64::from_be_bytes(high)) << 64 | u128::from(low)
-}
-
 /// The block that ends an input of GHASH, as a big-endian number.
 #[inline(always)]
 fn bit_lengths(first: usize, second: usize) -> u128 {

@@ -32,7 +32,7 @@ use super::end::End;
 use super::gctr::{Counters, TURN};
 use super::prefetch::{AHEAD, Prefetcher, fetch_first};
 use super::turns::turns;
-use super::{Hash, Key, USUAL_IV, bit_lengths, usual_j0};
+use super::{Hash, Key, bit_lengths};
 use crate::mode::prelude::*;
 
 /// The power of `H` that the last block of `A` gets, before a full end and the lengths.
@@ -128,8 +128,13 @@ fn crypt<'q, 'a, R: Lanes, D: Direction>(
     message: &'q mut Message<'a, D>,
 ) -> Unfinished<'q, 'a, R, D> {
     let key = Key::of(message.keyed);
-    let j0 = j0::<R>(isa, key.powers, message.nonce);
-    let mut counters = Counters::<R>::after(j0, message.nonce.len() == USUAL_IV);
+    let mut counters = match message.nonce.try_into() {
+        Ok(iv) => Counters::<R>::for_usual_iv(isa, key.round_keys, iv),
+        Err(_) => Counters::for_j0(
+            key.round_keys,
+            hashed_j0::<R>(isa, key.powers, message.nonce),
+        ),
+    };
 
     let mut hash = Hash::<R>::with_powers(key.powers, Lanes::zero(isa));
     let mut last_of_ad = message.ad;
@@ -150,7 +155,6 @@ fn crypt<'q, 'a, R: Lanes, D: Direction>(
     let (end, encrypted_j0) = End {
         key,
         counters,
-        j0,
         data,
     }
     .run::<D>();
@@ -167,12 +171,9 @@ fn element<R: Lanes>(isa: R::Isa, number: u128) -> Single<R> {
     OneLane::from_u64s(isa, number as u64, (number >> 64) as u64)
 }
 
-/// `J0`, with its bytes reversed.
+/// `J0` for an IV of an unusual size, with its bytes reversed.
 #[cfg_attr(optimized, inline(always))]
-fn j0<R: Lanes>(isa: R::Isa, powers: Powers<'_>, iv: &[u8]) -> Single<R> {
-    if let Ok(iv) = iv.try_into() {
-        return element::<R>(isa, usual_j0(iv));
-    }
+fn hashed_j0<R: Lanes>(isa: R::Isa, powers: Powers<'_>, iv: &[u8]) -> Single<R> {
     let mut hash = Hash::<Single<R>>::with_powers(powers, Lanes::zero(isa));
     let (before, last) = iv.split_at(last_start(iv.len(), BLOCK));
     for block in before.as_chunks::<BLOCK>().0 {

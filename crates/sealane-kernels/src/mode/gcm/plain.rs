@@ -8,7 +8,7 @@ use sealane_core::aes::field::{Ghash, POWERS};
 use sealane_core::backend::{Block, FixslicedAes, InOut, MAX_LANES, short};
 use sealane_core::engine::Message;
 
-use super::{Key, bit_lengths, usual_j0};
+use super::{Key, USUAL_IV, bit_lengths};
 use crate::mode::prelude::*;
 
 /// Puts the round keys in the form that [`FixslicedAes`] takes, and sets the first power of `H`.
@@ -26,9 +26,9 @@ pub fn prepare(powers: &mut [Block], round_keys: &mut RoundKeys<Block>, is_long:
 pub fn crypt<D: Direction>(key: Key<'_>, message: &mut Message<'_, D>) -> Block {
     let h = u128::from_le_bytes(*key.powers.block(1));
     let (iv, ad, data) = (message.nonce, message.ad, &mut message.data);
-    let j0 = match iv.try_into() {
-        Ok(iv) => usual_j0(iv),
-        Err(_) => ghash(h, &[], iv),
+    let j0 = match iv.len() {
+        USUAL_IV => short::load_number(iv).swap_bytes() | 1,
+        _ => ghash(h, &[], iv),
     };
     let mut s = 0;
     if D::DECRYPTS {

@@ -76,7 +76,7 @@ fn rounds_of_turn<'k, R: Lanes>(
     counters: &mut Counters<R>,
     mut beside: Option<(&mut Hash<'_, R>, &[u8])>,
 ) -> Rounds<'k, Many<R, TURN>> {
-    let blocks = counters.next_turn(key.round_keys);
+    let blocks = counters.next_turn();
     let mut aes = Rounds::begin(key.round_keys, blocks);
     let mut product = Product::zero(blocks.isa());
     middle_rounds!(key.is_long, |index| {
