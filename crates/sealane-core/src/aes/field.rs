@@ -58,6 +58,24 @@ impl Falling<'_> {
             V::load(isa, &powers[BLOCK / 2..]),
         )
     }
+
+    /// [`Self::times`] for the register at `index` and the one behind it. Karatsuba's sums of halves for
+    /// both share a register, which saves an operation.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn times_both<V: Lanes>(self, index: usize, [a, b]: [V; 2]) -> [Product<V>; 2] {
+        let (isa, powers) = (a.isa(), &self.0[index * V::BYTES..][..2 * V::BYTES]);
+        // Without the barriers, the compiler merges the shuffles below with earlier ones, and needs more of them.
+        let (a, b) = (a.pinned(), b.pinned());
+        let (for_a, for_b) = (V::load(isa, powers), V::load(isa, &powers[V::BYTES..]));
+        // The sums for `a` are in the low halves, and those for `b` in the high halves.
+        let sums = a.low_halves(b) ^ a.high_halves(b);
+        let cross_a = sums.multiply_low(for_a ^ V::load(isa, &powers[BLOCK / 2..]));
+        let cross_b = sums.multiply_high(for_b ^ V::load(isa, &powers[V::BYTES - BLOCK / 2..]));
+        [
+            Product([a.multiply_low(for_a), cross_a, a.multiply_high(for_a)]),
+            Product([b.multiply_low(for_b), cross_b, b.multiply_high(for_b)]),
+        ]
+    }
 }
 
 /// An order of the bits in an element.

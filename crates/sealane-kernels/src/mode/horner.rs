@@ -85,31 +85,32 @@ impl<'k, F: Field, R: Lanes> Horner<'k, F, R> {
         bytes: &[u8],
         step: usize,
     ) -> Product<R> {
-        let index = G - 1 - step;
-        if const { R::Isa::REGISTER_COUNT < 32 || G % 2 == 1 } {
-            product.plus(self.term::<G>(bytes, index)).pinned()
+        let (index, powers) = (G - 1 - step, self.powers.falling_from(G * R::LANES));
+        if const { !multiplies_in_pairs::<R>() || G % 2 == 1 } {
+            product
+                .plus(powers.times(index, self.elements::<G>(bytes, index)))
+                .pinned()
         } else if step.is_multiple_of(2) {
-            // With registers to spare, two terms go in at once, by three-way XORs.
-            let terms = [
-                self.term::<G>(bytes, index),
-                self.term::<G>(bytes, index - 1),
+            let pair = [
+                self.elements::<G>(bytes, index - 1),
+                self.elements::<G>(bytes, index),
             ];
-            product.plus_both(terms).pinned()
+            product
+                .plus_both(powers.times_both(index - 1, pair))
+                .pinned()
         } else {
             product
         }
     }
 
     #[cfg_attr(optimized, inline(always))]
-    fn term<const G: usize>(&self, bytes: &[u8], index: usize) -> Product<R> {
+    fn elements<const G: usize>(&self, bytes: &[u8], index: usize) -> R {
         let register = &bytes[..G * R::BYTES][index * R::BYTES..];
         let mut elements = R::load(self.sum.isa(), register).reversed();
         if index == 0 {
             elements = elements ^ in_first_lane(self.sum);
         }
-        self.powers
-            .falling_from(G * R::LANES)
-            .times(index, elements)
+        elements
     }
 
     /// Makes `product` the new sum.
@@ -117,6 +118,11 @@ impl<'k, F: Field, R: Lanes> Horner<'k, F, R> {
     pub fn reduce(&mut self, product: Product<R>) {
         self.sum = product.reduce::<F>().fold_lanes();
     }
+}
+
+/// Whether two registers at a time are multiplied by their powers. With SSE that would spill, and cost a fifth.
+const fn multiplies_in_pairs<R: Lanes>() -> bool {
+    R::LANES > 1 || R::Isa::REGISTER_COUNT > 16
 }
 
 #[cfg_attr(optimized, inline(always))]

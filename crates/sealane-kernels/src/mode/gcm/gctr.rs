@@ -71,7 +71,7 @@ impl<R: Lanes> Counters<R> {
     ///
     /// A count that began at 2 is 2 modulo the blocks of a turn. Until it reaches the next multiple,
     /// a register differs from the first by a constant. One XOR then replaces an addition, a shuffle
-    /// and an XOR, which is 12 of the 225 vector operations in a turn.
+    /// and an XOR, which saves 12 vector operations in a turn.
     #[cfg_attr(optimized, inline(always))]
     pub fn next_turn(&mut self) -> Many<R, TURN> {
         let (isa, counters) = (self.counts.isa(), *self);

@@ -20,8 +20,8 @@
 //!
 //! In a message with no turn, the last block of `A` shares that one reduction too.
 //!
-//! On Zen 5 a turn of AES-256 takes 77 cycles, of which its AES rounds alone would take 56. What
-//! bounds it is the number of vector operations, about 215, and not their order.
+//! On Zen 5 a turn of AES-256 takes 75 cycles, of which its AES rounds alone would take 56. What
+//! bounds it is the number of vector operations, about 210, and not their order.
 
 use sealane_core::aes::field::{Ghash, Powers, Product};
 use sealane_core::backend::MAX_LANES;
@@ -197,6 +197,8 @@ fn products<R: Lanes>(table: Powers<'_>, pair: [(Single<R>, usize); 2]) -> Produ
     });
     unroll!(g < 2usize.div_ceil(R::LANES), {
         let (elements, powers) = (R::from_lanes(&elements[g..]), R::from_lanes(&powers[g..]));
+        // The barriers hide the empty lanes, for which the compiler would choose slower shuffles.
+        let (elements, powers) = (elements.pinned(), powers.pinned());
         product = product.plus(Product::of(elements, powers, powers.swap_halves()));
     });
     product
