@@ -5,13 +5,18 @@
 //!
 //! The argument selects by `ALGORITHM::BACKEND`, and is `::vaes` by default.
 
+#[cfg(target_arch = "x86_64")]
+mod bare_loop;
+mod statistics;
+
 use std::hint::black_box;
 use std::process::ExitCode;
 use std::rc::Rc;
-use std::time::Instant;
 
 use fastrand::Rng;
 use sealane_checks::{Batch, Call, Case, Direction, Subject, random_bytes};
+
+use statistics::{Difference, Times, time};
 
 const SAMPLES: usize = 200_000;
 /// Chance alone goes past this less than once in a million comparisons.
@@ -42,8 +47,7 @@ fn leaky_compare(a: &[u8], b: &[u8]) -> bool {
     a.iter().zip(b).all(|(a, b)| black_box(a) == b)
 }
 
-/// Gives each class's times in nanoseconds.
-fn measure(subject: Subject, experiment: Experiment) -> [Vec<f64>; 2] {
+fn measure(subject: Subject, experiment: Experiment) -> Times {
     let Experiment {
         direction,
         classes,
@@ -66,7 +70,7 @@ fn measure(subject: Subject, experiment: Experiment) -> [Vec<f64>; 2] {
         Classes::CommitmentWrongEarlyOrLate => (tag_end, case.authenticator_len()),
         _ => (0, tag_end),
     };
-    let mut times = [Vec::new(), Vec::new()];
+    let mut times = Times::default();
     for _ in 0..SAMPLES {
         // Both classes are prepared by the same instructions at the same addresses.
         let class = rng.usize(..2);
@@ -98,33 +102,6 @@ fn measure(subject: Subject, experiment: Experiment) -> [Vec<f64>; 2] {
     times
 }
 
-fn time<T>(work: impl FnOnce() -> T) -> f64 {
-    let start = Instant::now();
-    work();
-    start.elapsed().as_nanos() as f64
-}
-
-/// The largest |t| over several cuts of the slow tail, where interrupts drown a small difference.
-fn largest_t(times: &[Vec<f64>; 2]) -> f64 {
-    let mut pooled = times.concat();
-    pooled.sort_by(f64::total_cmp);
-    let t_below = |quantile: f64| {
-        let cut = pooled[((pooled.len() - 1) as f64 * quantile) as usize];
-        let [(mean_a, error_a), (mean_b, error_b)] = times.each_ref().map(|class| {
-            let kept = || class.iter().filter(|&&time| time <= cut);
-            let count = kept().count() as f64;
-            let mean = kept().sum::<f64>() / count;
-            let variance = kept().map(|time| (time - mean).powi(2)).sum::<f64>() / (count - 1.0);
-            (mean, variance / count)
-        });
-        (mean_a - mean_b).abs() / (error_a + error_b).sqrt()
-    };
-    [0.5, 0.75, 0.9, 0.99, 1.0]
-        .map(t_below)
-        .into_iter()
-        .fold(0.0, f64::max)
-}
-
 fn experiments(subject: Subject) -> Vec<Experiment> {
     let single = |direction, classes| Experiment {
         direction,
@@ -154,6 +131,9 @@ fn experiments(subject: Subject) -> Vec<Experiment> {
 }
 
 fn main() -> ExitCode {
+    // This has no verdict. It shows how large a difference the library cannot help.
+    #[cfg(target_arch = "x86_64")]
+    bare_loop::report();
     let mut all_passed = true;
     for subject in Subject::selected("::vaes") {
         for experiment in experiments(subject) {
@@ -163,10 +143,10 @@ fn main() -> ExitCode {
                 jobs,
                 planted,
             } = experiment;
-            let t = largest_t(&measure(subject, experiment));
-            let passed = (t > THRESHOLD) == planted;
+            let difference = Difference::between(&measure(subject, experiment));
+            let passed = (difference.t > THRESHOLD) == planted;
             println!(
-                "{subject}: {direction:?} {jobs} at a time, {classes:?}{}: |t| = {t:.1} ... {}",
+                "{subject}: {direction:?} {jobs} at a time, {classes:?}{}: {difference} ... {}",
                 if planted { ", planted leak" } else { "" },
                 if passed { "ok" } else { "FAILED" },
             );
