@@ -1,7 +1,10 @@
 use std::ops::DerefMut;
 use std::rc::Rc;
 
-use sealane::{Ad, DecryptJob, EncryptJob, Error, Nonce, decrypt_batch, encrypt_batch};
+use sealane::{
+    Ad, DecryptJob, EncryptJob, Error, Nonce, decrypt_batch, decrypt_each, encrypt_batch,
+    encrypt_each,
+};
 
 use crate::call::in_out;
 use crate::{Call, Case, Cipher, Direction, Form, Subject};
@@ -34,6 +37,21 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// Takes the jobs out, and runs them from an iterator that hints at a batch too large for any cache.
+    pub fn run_as_large(
+        &mut self,
+        report: impl FnMut(usize, Result<usize, Error>),
+    ) -> Result<(), Error> {
+        fn hinting_at_more<J>(jobs: &mut Vec<J>) -> impl Iterator<Item = J> {
+            let mut jobs = jobs.drain(..);
+            (0..usize::MAX).map_while(move |_| jobs.next())
+        }
+        match self {
+            Batch::Seal(jobs) => encrypt_each(hinting_at_more(jobs), report),
+            Batch::Open(jobs) => decrypt_each(hinting_at_more(jobs), report),
+        }
+    }
+
     /// Each job's verdict.
     pub fn results(&self) -> Vec<Result<usize, Error>> {
         match self {
@@ -51,11 +69,24 @@ pub fn run_batch<B: DerefMut<Target = [u8]>>(
     let mut batch = Batch::new(direction, calls);
     let overall = batch.run();
     let results = batch.results();
-    assert_eq!(
-        overall.err(),
-        results.iter().find_map(|result| result.err())
-    );
+    assert_eq!(overall.err(), first_failure(&results));
     results
+}
+
+/// Like [`run_batch`], through [`Batch::run_as_large`].
+pub fn run_as_large_batch<B: DerefMut<Target = [u8]>>(
+    direction: Direction,
+    calls: &mut [Call<'_, B>],
+) -> Vec<Result<usize, Error>> {
+    let mut results = Vec::new();
+    let overall = Batch::new(direction, calls).run_as_large(|_, result| results.push(result));
+    assert_eq!(results.len(), calls.len());
+    assert_eq!(overall.err(), first_failure(&results));
+    results
+}
+
+fn first_failure(results: &[Result<usize, Error>]) -> Option<Error> {
+    results.iter().find_map(|result| result.err())
 }
 
 /// Gives calls whose cases have the `same_key` one cipher between them, which a batch may exploit.

@@ -10,7 +10,10 @@ use std::process::ExitCode;
 
 use fastrand::Rng;
 use sealane::{Backend, Error, Nonce, hazmat};
-use sealane_checks::{Call, Case, Cipher, Direction, Shifted, Subject, run_batch, share_ciphers};
+use sealane_checks::{
+    Call, Case, Cipher, Columns, Direction, Shifted, Subject, run_as_large_batch, run_batch,
+    share_ciphers,
+};
 
 /// Pairs of AD and message length: empty, tails alone, whole rows, and several unrolled loops.
 const LENGTHS: [(usize, usize); 9] = [
@@ -148,20 +151,43 @@ fn exercise(subject: Subject) {
     let batches = ragged.into_iter().chain(uniform).chain(widest).chain(three);
     for (batch, one_key) in batches.zip([false, true].into_iter().cycle()) {
         for direction in Direction::BOTH {
-            let jobs = batch.iter().zip(subject.job_forms().iter().cycle());
-            let mut calls = Vec::from_iter(jobs.map(|(c, &f)| Call::new(subject, c, direction, f)));
+            // The forms take turns faster than the shifts, so that each form meets both.
+            let forms = subject.job_forms().iter();
+            let ways = [1, 0]
+                .into_iter()
+                .flat_map(|shift| forms.clone().map(move |&form| (form, shift)));
+            let call = |(case, (form, shift))| {
+                let place = |bytes: Vec<u8>| Shifted::new(&bytes, shift);
+                Call::placed(subject, case, direction, form, place)
+            };
+            let mut calls = Vec::from_iter(batch.iter().copied().zip(ways.cycle()).map(call));
             if one_key {
                 // Comparing the keys themselves would be a leak.
                 share_ciphers(&mut calls, |a, b| std::ptr::eq(a, b));
             }
-            let forge = |(position, call)| forge_if(position % 3 == 1, call);
-            let verdicts = Vec::from_iter(calls.iter_mut().enumerate().map(forge));
-            let results = run_batch(direction, &mut calls);
-            assert!(
-                results.into_iter().map(Result::err).eq(verdicts),
-                "{subject}"
-            );
+            check_verdicts(run_batch, direction, &mut calls);
         }
+    }
+    if let Some(&form) = subject.job_forms().first() {
+        for direction in Direction::BOTH {
+            let mut columns = Columns::with_room_for(&cases);
+            let mut calls = columns.calls(subject, &cases, direction, form);
+            check_verdicts(run_as_large_batch, direction, &mut calls);
+        }
+    }
+}
+
+/// Forges every third call, and runs them all as one batch.
+fn check_verdicts<B: DerefMut<Target = [u8]>>(
+    run: impl Fn(Direction, &mut [Call<'_, B>]) -> Vec<Result<usize, Error>>,
+    direction: Direction,
+    calls: &mut [Call<'_, B>],
+) {
+    let forge = |(position, call)| forge_if(position % 3 == 1, call);
+    let verdicts = Vec::from_iter(calls.iter_mut().enumerate().map(forge));
+    let results = run(direction, calls);
+    for ((result, verdict), call) in results.into_iter().zip(verdicts).zip(calls) {
+        assert_eq!(result.err(), verdict, "{call}");
     }
 }
 

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use fastrand::Rng;
 use sealane::Kind;
-use sealane_checks::{Batch, CLOSE_ENDS, Call, Case, Direction, Form, Shifted, Subject};
+use sealane_checks::{Batch, CLOSE_ENDS, Call, Case, Columns, Direction, Form, Shifted, Subject};
 
 use snapshot::Snapshot;
 
@@ -164,20 +164,40 @@ fn batches(subject: Subject) -> Traces {
         .chain([3, 4].map(|count| CLOSE_ENDS[..count].to_vec()))
         .chain(LENGTHS.map(|lengths| vec![lengths; 8]))
     {
-        for (direction, forged) in [
-            (Direction::Seal, false),
-            (Direction::Open, false),
-            (Direction::Open, true),
-        ] {
-            let scenario = |cases: &[Case]| {
-                let jobs = cases.iter().zip(subject.job_forms().iter().cycle());
-                let mut calls =
-                    Vec::from_iter(jobs.map(|(c, &f)| Call::new(subject, c, direction, f)));
-                let mut batch = Batch::new(direction, &mut calls);
-                Snapshot::after(&mut || _ = black_box(batch.run()))
-            };
-            merge(&mut worst, traces(subject, &lengths, forged, &scenario));
+        for direction in Direction::BOTH {
+            for &(forged, shift) in direction.forgeries_and_shifts() {
+                let scenario = |cases: &[Case]| {
+                    let place = |bytes: Vec<u8>| Shifted::new(&bytes, shift);
+                    let call = |(case, &form)| Call::placed(subject, case, direction, form, place);
+                    let jobs = cases.iter().zip(subject.job_forms().iter().cycle());
+                    let mut calls = Vec::from_iter(jobs.map(call));
+                    let mut batch = Batch::new(direction, &mut calls);
+                    Snapshot::after(&mut || _ = black_box(batch.run()))
+                };
+                merge(&mut worst, traces(subject, &lengths, forged, &scenario));
+            }
         }
+    }
+    worst
+}
+
+/// In a large batch of packed messages, kernels call a function that prefetches, which may save their registers.
+fn large_batches(subject: Subject) -> Traces {
+    let mut worst = Traces::new();
+    let Some(&form) = subject.job_forms().first() else {
+        return worst;
+    };
+    for direction in Direction::BOTH {
+        let scenario = |cases: &[Case]| {
+            let mut columns = Columns::with_room_for(cases);
+            let mut calls = columns.calls(subject, cases, direction, form);
+            let mut batch = Batch::new(direction, &mut calls);
+            Snapshot::after(&mut || _ = black_box(batch.run_as_large(|_, _| {})))
+        };
+        merge(
+            &mut worst,
+            traces(subject, &CLOSE_ENDS.repeat(2), false, &scenario),
+        );
     }
     worst
 }
@@ -244,7 +264,11 @@ fn main() -> ExitCode {
             vec![("whole calls", keyless_calls(subject))]
         } else {
             let whole = single_calls(subject, |form| Form::WHOLE.contains(form));
-            vec![("single calls", whole), ("batches", batches(subject))]
+            vec![
+                ("single calls", whole),
+                ("batches", batches(subject)),
+                ("large batches", large_batches(subject)),
+            ]
         };
         for (name, traces) in promised {
             let passed = traces.is_empty();

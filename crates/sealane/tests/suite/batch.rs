@@ -3,8 +3,10 @@
 use std::ops::DerefMut;
 
 use fastrand::Rng;
-use sealane::{Backend, Error, catalogue, decrypt_each, encrypt_each};
-use sealane_checks::{Batch, Call, Case, Direction, Subject, run_batch, share_ciphers};
+use sealane::{Backend, Error, catalogue};
+use sealane_checks::{
+    Batch, Call, Case, Columns, Direction, Subject, run_as_large_batch, run_batch, share_ciphers,
+};
 
 use crate::corpus::{Corpus, FULL_BATCH, Fixture};
 
@@ -17,10 +19,8 @@ pub fn check<B: DerefMut<Target = [u8]>>(
     check_with(run_batch, direction, calls, forged);
 }
 
-type Results = Vec<Result<usize, Error>>;
-
 fn check_with<B: DerefMut<Target = [u8]>>(
-    run: impl Fn(Direction, &mut [Call<'_, B>]) -> Results,
+    run: impl Fn(Direction, &mut [Call<'_, B>]) -> Vec<Result<usize, Error>>,
     direction: Direction,
     calls: &mut [Call<'_, B>],
     forged: &[usize],
@@ -124,25 +124,6 @@ pub fn past_a_packet(t: &mut Fixture) {
     }
 }
 
-/// Runs the calls from an iterator that hints at a batch too large for any cache.
-fn run_as_large_batch<B: DerefMut<Target = [u8]>>(
-    direction: Direction,
-    calls: &mut [Call<'_, B>],
-) -> Results {
-    fn hinting_at_more<J>(jobs: Vec<J>) -> impl Iterator<Item = J> {
-        let mut jobs = jobs.into_iter();
-        (0..usize::MAX).map_while(move |_| jobs.next())
-    }
-    let mut results = Vec::new();
-    let report = |_, result| results.push(result);
-    let _ = match Batch::new(direction, calls) {
-        Batch::Seal(jobs) => encrypt_each(hinting_at_more(jobs), report),
-        Batch::Open(jobs) => decrypt_each(hinting_at_more(jobs), report),
-    };
-    assert_eq!(results.len(), calls.len());
-    results
-}
-
 /// Messages that lie end to end run in different ways, depending on their mean length and on the size of the batch.
 pub fn packed(t: &mut Fixture) {
     let Case { key, tag, .. } = t.solved(0, 0, |_| ());
@@ -161,18 +142,8 @@ pub fn packed(t: &mut Fixture) {
         }));
         for direction in Direction::BOTH {
             for &form in t.subject.job_forms() {
-                // A call has five buffers, and each kind gets a column of its own.
-                let mut memory = [(); 5].map(|()| vec![0; count * (lens.end + 128)]);
-                let (mut columns, mut kinds) =
-                    (memory.each_mut().map(|all| &mut all[..]), (0..5).cycle());
-                let mut place = |bytes: Vec<u8>| {
-                    let column = &mut columns[kinds.next().unwrap()];
-                    let row = column.split_off_mut(..bytes.len()).unwrap();
-                    row.copy_from_slice(&bytes);
-                    row
-                };
-                let call = |case| Call::placed(t.subject, case, direction, form, &mut place);
-                let mut calls = Vec::from_iter(cases.iter().map(call));
+                let mut columns = Columns::with_room_for(&cases);
+                let mut calls = columns.calls(t.subject, &cases, direction, form);
                 share_ciphers(&mut calls, |_, _| true);
                 let forged = (direction == Direction::Open).then_some(count / 2);
                 let run = if is_large {
