@@ -31,7 +31,7 @@ use super::any_width::AnyWidth;
 use super::{Direction, Kernels, Message, Queue, Runner, Work, WorkQueue};
 use crate::backend::{Backend, ByLane, Degree, Isa, Kernel, Lanes, Residue};
 use group::run_group;
-use large::{Way, may_be_large, may_wait_for_memory, way_to_run};
+use large::{is_worth_fetching, may_be_large, may_wait_for_memory};
 use next_window::NextWindow;
 use parts::enter_by_parts;
 use prefetch::prefetch_next;
@@ -82,16 +82,9 @@ fn run_window_of_large<C: Cipher, D: Direction>(
     queue: Queue<'_, '_, D>,
     batch_len: usize,
 ) {
-    let mut next_window = match way_to_run(&queue, batch_len) {
-        Way::Usual => None,
-        Way::FetchingNextWindow => NextWindow::after(&queue),
-        Way::OneByOne => {
-            return queue
-                .0
-                .iter_mut()
-                .for_each(|message| run_one::<C, D>(message));
-        }
-    };
+    let mut next_window = is_worth_fetching(&queue, batch_len)
+        .then(|| NextWindow::after(&queue))
+        .flatten();
     run_window::<C, D>(backend, queue, next_window.as_mut());
 }
 
