@@ -181,7 +181,7 @@ fn batches(subject: Subject) -> Traces {
     worst
 }
 
-/// In a large batch of packed messages, kernels call a function that prefetches, which may save their registers.
+/// A large batch of packed messages has a driver of its own, so its kernels run deeper in the stack.
 fn large_batches(subject: Subject) -> Traces {
     let mut worst = Traces::new();
     let Some(&form) = subject.job_forms().first() else {

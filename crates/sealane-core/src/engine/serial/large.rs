@@ -1,52 +1,89 @@
-//! Recognising a batch that is [packed](crate::engine::packed) and too large for the caches.
+//! Running a batch that is [packed](crate::engine::packed) and too large for the caches.
 //!
-//! Memory bounds such a batch, so it pays to fetch the [next window](super::next_window) while this one runs.
+//! Memory bounds such a batch. If each window were fetched only just before it runs, the cipher would wait
+//! for the memory, and then the memory for the cipher. So the [next window](super::next_window) is fetched a
+//! little at a time while this one runs:
+//!
+//! ```text
+//! fetch whatever is still missing of this window, and sort it
+//! for each share of four messages:
+//!     fetch the next four mean lengths of the memory behind this window
+//!     run the share as a queue of its own
+//! ```
+//!
+//! The kernels know nothing of this, because a test for it in them slows bursts of packets by 2 to 4%.
 
 use super::Cipher;
-use crate::backend::Degree;
-use crate::engine::{Direction, Queue};
+use super::next_window::NextWindow;
+use crate::backend::{Backend, Degree};
+use crate::engine::{Direction, Queue, WorkQueue};
 
-/// The fewest bytes of input in a batch that counts as large. On Zen 5, fetching the next window makes columns
-/// of 10 MB up to 1.8 times as fast, and would slow columns of 4 MB by up to a quarter.
+/// The fewest bytes of input in a batch that counts as large. On Zen 5, fetching the next window would slow
+/// columns of 4 MB by up to a quarter.
 const LARGE_BYTES: usize = 8 << 20;
 
-/// Past this mean length, the CPU follows each message by itself. On Zen 5, fetching the next window would
-/// slow columns of 16 KiB records by up to a third.
-const LONGEST_FETCHED: usize = 4096;
+/// The most bytes of input and output to fetch for a message. The CPU follows longer messages by itself, and
+/// on Zen 5 fetching would slow them by up to a third.
+const MOST_FETCHED: usize = 4096;
+
+/// The messages of the widest group. On Zen 5, shares of eight are up to a sixth slower.
+const SHARE: usize = 4;
 
 /// Whether a cipher has groups, and is fast enough for memory to hold it back.
 pub(super) const fn may_wait_for_memory<C: Cipher>() -> bool {
     C::Degree::LANES == 1 && !C::SMALL_CODE
 }
 
-/// A quick test that lets bursts of packets skip [`is_worth_fetching`].
+/// A quick test that lets bursts of packets skip [`run_window_of_large`].
 #[inline(always)]
 pub(super) fn may_be_large(batch_len: usize) -> bool {
-    batch_len >= LARGE_BYTES / LONGEST_FETCHED
+    batch_len >= LARGE_BYTES / MOST_FETCHED
 }
 
+/// Gives every message of the queue to `run`, in shares if fetching ahead pays.
 #[inline(never)]
-pub(super) fn is_worth_fetching<D: Direction>(queue: &Queue<'_, '_, D>, batch_len: usize) -> bool {
-    queue
-        .packed_len()
-        .is_some_and(|len| is_large_with_short_messages(len / queue.len(), batch_len))
+pub(super) fn run_window_of_large<D: Direction>(
+    backend: Backend,
+    mut queue: Queue<'_, '_, D>,
+    batch_len: usize,
+    run: fn(Backend, Queue<'_, '_, D>),
+) {
+    let next_window = NextWindow::after(&queue).filter(|next| is_worth_fetching(next, batch_len));
+    let Some(mut next_window) = next_window else {
+        return run(backend, queue);
+    };
+    next_window.prefetch_this_window();
+    queue.sort(backend);
+    for share in queue.0.chunks_mut(SHARE) {
+        next_window.prefetch_messages(share.len());
+        run(backend, WorkQueue(share));
+    }
 }
 
-fn is_large_with_short_messages(mean_len: usize, batch_len: usize) -> bool {
-    mean_len <= LONGEST_FETCHED && mean_len.saturating_mul(batch_len) >= LARGE_BYTES
+fn is_worth_fetching(next_window: &NextWindow, batch_len: usize) -> bool {
+    next_window.bytes_per_message() <= MOST_FETCHED
+        && next_window.mean_input_len().saturating_mul(batch_len) >= LARGE_BYTES
 }
 
 #[cfg(test)]
 mod tests {
+    use core::array::from_fn;
+
     use super::*;
 
+    fn rows_are_fetched(row_len: usize, batch_len: usize) -> bool {
+        let memory = [0; 5 * MOST_FETCHED];
+        let mut rows: [&[u8]; 4] = from_fn(|row| &memory[row * row_len..][..row_len]);
+        let next_window = NextWindow::after(&WorkQueue(&mut rows.each_mut()));
+        is_worth_fetching(&next_window.unwrap(), batch_len)
+    }
+
     #[test]
-    fn a_batch_is_large_by_its_bytes() {
+    fn only_a_large_batch_of_short_messages_is_fetched() {
         let least = LARGE_BYTES / 256;
-        assert!(!is_large_with_short_messages(256, least - 1));
-        assert!(is_large_with_short_messages(256, least));
-        assert!(is_large_with_short_messages(LONGEST_FETCHED, usize::MAX));
-        assert!(!is_large_with_short_messages(LONGEST_FETCHED + 1, least));
-        assert!(!is_large_with_short_messages(0, usize::MAX));
+        assert!(!rows_are_fetched(256, least - 1));
+        assert!(rows_are_fetched(256, least));
+        assert!(rows_are_fetched(MOST_FETCHED, usize::MAX));
+        assert!(!rows_are_fetched(MOST_FETCHED + 1, usize::MAX));
     }
 }

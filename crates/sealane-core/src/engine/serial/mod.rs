@@ -31,8 +31,7 @@ use super::any_width::AnyWidth;
 use super::{Direction, Kernels, Message, Queue, Runner, Work, WorkQueue};
 use crate::backend::{Backend, ByLane, Degree, Isa, Kernel, Lanes, Residue};
 use group::run_group;
-use large::{is_worth_fetching, may_be_large, may_wait_for_memory};
-use next_window::NextWindow;
+use large::{may_be_large, may_wait_for_memory, run_window_of_large};
 use parts::enter_by_parts;
 use prefetch::prefetch_next;
 use worth::{batches, is_worth_a_group, is_worth_sorting, may_group, may_repeat, suits_registers};
@@ -71,35 +70,14 @@ fn run_one<C: Cipher, D: Direction>(message: &mut Message<'_, D>) {
 
 fn run_many<C: Cipher, D: Direction>(backend: Backend, queue: Queue<'_, '_, D>, batch_len: usize) {
     if const { may_wait_for_memory::<C>() } && may_be_large(batch_len) && backend.has_aes() {
-        return run_window_of_large::<C, D>(backend, queue, batch_len);
+        return run_window_of_large(backend, queue, batch_len, run_on_backend::<C, D>);
     }
-    run_window::<C, D>(backend, queue, None);
-}
-
-#[inline(never)]
-fn run_window_of_large<C: Cipher, D: Direction>(
-    backend: Backend,
-    queue: Queue<'_, '_, D>,
-    batch_len: usize,
-) {
-    let mut next_window = is_worth_fetching(&queue, batch_len)
-        .then(|| NextWindow::after(&queue))
-        .flatten();
-    run_window::<C, D>(backend, queue, next_window.as_mut());
+    run_on_backend::<C, D>(backend, queue);
 }
 
 #[inline(always)]
-fn run_window<C: Cipher, D: Direction>(
-    backend: Backend,
-    queue: Queue<'_, '_, D>,
-    next_window: Option<&mut NextWindow>,
-) {
-    dispatch_for!(C, backend, |isa| run_queue::<C, _, _>(
-        isa,
-        backend,
-        queue,
-        next_window
-    ));
+fn run_on_backend<C: Cipher, D: Direction>(backend: Backend, queue: Queue<'_, '_, D>) {
+    dispatch_for!(C, backend, |isa| run_queue::<C, _, _>(isa, backend, queue));
 }
 
 #[inline(always)]
@@ -140,12 +118,9 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
     isa: I,
     backend: Backend,
     mut queue: Queue<'_, '_, D>,
-    mut next_window: Option<&mut NextWindow>,
 ) {
     let may_group = may_group::<C, I, D>(&queue);
-    if let Some(next_window) = &mut next_window {
-        next_window.prefetch_this_window();
-    } else if may_group {
+    if may_group {
         queue.prefetch_if_packed();
     }
     if may_group && is_worth_sorting::<C, I, D>(&queue) {
@@ -155,26 +130,18 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
     while !queue.is_empty() {
         if const { batches::<C, I::X4>() } {
             if is_worth_a_group::<I::X4, D, 4>(&queue) {
-                residue.include(isa.enter(Groups::<C, D, I::X4, 4>(
-                    &mut queue,
-                    next_window.as_deref_mut(),
-                    PhantomData,
-                )));
+                residue.include(isa.enter(Groups::<C, D, I::X4, 4>(&mut queue, PhantomData)));
                 continue;
             }
         }
         if const { batches::<C, I::X2>() && I::HAS_AES } {
             if may_group && is_worth_a_group::<I::X2, D, 2>(&queue) {
-                residue.include(isa.enter(Groups::<C, D, I::X2, 2>(
-                    &mut queue,
-                    next_window.as_deref_mut(),
-                    PhantomData,
-                )));
+                residue.include(isa.enter(Groups::<C, D, I::X2, 2>(&mut queue, PhantomData)));
                 continue;
             }
         }
         let [message] = queue.take();
-        prefetch_next::<C, I, D, 1>(&queue, next_window.as_deref_mut());
+        prefetch_next::<C, I, D, 1>(&queue);
         residue.include(enter_alone::<C, D, I>(isa, message));
     }
     isa.wipe(residue);
@@ -183,7 +150,6 @@ fn run_queue<C: Cipher, D: Direction, I: Isa>(
 /// Runs groups of `N` messages off the front of the queue: the first, and more while they are worth it.
 struct Groups<'r, 'q, 'a, C, D: Direction, V, const N: usize>(
     &'r mut Queue<'q, 'a, D>,
-    Option<&'r mut NextWindow>,
     PhantomData<(C, V)>,
 );
 
@@ -192,11 +158,10 @@ impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
 {
     #[cfg_attr(optimized, inline(always))]
     fn run(self, isa: V::Isa) {
-        let Self(rest, mut next_window, _) = self;
-        let mut queue = WorkQueue(core::mem::take(&mut rest.0));
+        let mut queue = WorkQueue(core::mem::take(&mut self.0.0));
         loop {
             let group = queue.take_group(may_repeat::<V>());
-            prefetch_next::<C, V::Isa, D, N>(&queue, next_window.as_deref_mut());
+            prefetch_next::<C, V::Isa, D, N>(&queue);
             let wider_may_follow = const { N < 4 && batches::<C, <V::Isa as Isa>::X4>() };
             let goes_on = !wider_may_follow && is_worth_a_group::<V, D, N>(&queue);
             run_group::<C, D, V, N>(isa, group);
@@ -204,6 +169,6 @@ impl<C: Cipher, D: Direction, V: Lanes, const N: usize> Kernel<V::Isa>
                 break;
             }
         }
-        *rest = queue;
+        *self.0 = queue;
     }
 }

@@ -1,15 +1,5 @@
 //! Fetching the next window of a [large](super::large) batch.
 //!
-//! If each window were fetched only just before it runs, the cipher would wait for the memory, and then the
-//! memory for the cipher. So a driver fetches the next window a little at a time while this one runs:
-//!
-//! ```text
-//! fetch whatever is still missing of this window, and sort it
-//! for each group of n messages:
-//!     fetch the next n mean lengths of the memory behind this window
-//!     run the group
-//! ```
-//!
 //! The jobs of the next window may not exist yet, so its place is a guess. A wrong guess costs only time.
 
 use core::iter;
@@ -32,7 +22,6 @@ struct Column {
 
 impl NextWindow {
     /// Gives `None` unless the queue is packed.
-    #[inline(never)]
     pub(super) fn after<W: Work>(queue: &WorkQueue<'_, W>) -> Option<Self> {
         let column = |this_window: Span| Column {
             this_window,
@@ -51,15 +40,23 @@ impl NextWindow {
         })
     }
 
+    pub(super) fn mean_input_len(&self) -> usize {
+        self.inputs.next_message.len
+    }
+
+    /// How much input and output is fetched for each message.
+    pub(super) fn bytes_per_message(&self) -> usize {
+        let outputs = self.outputs.as_ref();
+        self.mean_input_len() + outputs.map_or(0, |column| column.next_message.len)
+    }
+
     /// Most of this window was fetched while the one before it ran. But its size was a guess then, and asking
     /// again gains up to a sixth on Zen 5.
-    #[inline(never)]
     pub(super) fn prefetch_this_window(&mut self) {
         self.columns()
             .for_each(|column| column.this_window.prefetch());
     }
 
-    #[inline(never)]
     pub(super) fn prefetch_messages(&mut self, count: usize) {
         for Column { next_message, .. } in self.columns() {
             let (start, len) = (next_message.start, count * next_message.len);
@@ -68,7 +65,6 @@ impl NextWindow {
         }
     }
 
-    #[inline(always)]
     fn columns(&mut self) -> impl Iterator<Item = &mut Column> {
         iter::once(&mut self.inputs).chain(&mut self.outputs)
     }

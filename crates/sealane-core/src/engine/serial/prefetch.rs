@@ -2,7 +2,6 @@
 
 use super::Cipher;
 use super::large::may_wait_for_memory;
-use super::next_window::NextWindow;
 use crate::backend::{CACHE_LINE, Isa, prefetch_range};
 use crate::engine::{Direction, Message, Queue};
 use crate::unroll::unroll;
@@ -17,28 +16,21 @@ const LONG_LINES: usize = 11;
 #[inline(always)]
 pub(super) fn prefetch_next<C: Cipher, I: Isa, D: Direction, const N: usize>(
     queue: &Queue<'_, '_, D>,
-    next_window: Option<&mut NextWindow>,
 ) {
     // Without AES instructions a step takes longer than a cache miss.
     if const { !I::HAS_AES } {
         return;
     }
-    if const { may_wait_for_memory::<C>() }
-        && let Some(next_window) = next_window
-    {
-        // All of this window has been asked for already.
-        return next_window.prefetch_messages(N);
+    if const { !may_wait_for_memory::<C>() } {
+        return prefetch_starts(&queue.0[..N.min(queue.len())]);
     }
     match queue.0.first_chunk::<N>() {
-        // Such a cipher's messages take so long that a call costs them nothing.
-        Some(next) if const { !may_wait_for_memory::<C>() } => prefetch_starts(next),
         Some(next) => unroll!(lane < N, { prefetch_start(next[lane]) }),
-        None if queue.is_empty() => {}
-        None => prefetch_starts(queue.0),
+        None => queue.iter().for_each(prefetch_start),
     }
 }
 
-/// The kernels share this function for the cases in which its speed does not matter.
+/// The slow ciphers share this function to save code. In a fast kernel, a call would spill the constants.
 #[inline(never)]
 fn prefetch_starts<D: Direction>(messages: &[&mut Message<'_, D>]) {
     messages.iter().for_each(|message| prefetch_start(message));
