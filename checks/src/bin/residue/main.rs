@@ -182,6 +182,7 @@ fn batches(subject: Subject) -> Traces {
 }
 
 /// A large batch of packed messages has a driver of its own, so its kernels run deeper in the stack.
+/// That driver takes only messages that average 128 bytes or more, as these do.
 fn large_batches(subject: Subject) -> Traces {
     let mut worst = Traces::new();
     let Some(&form) = subject.job_forms().first() else {

@@ -131,7 +131,7 @@ pub fn packed(t: &mut Fixture) {
         (20, 40..100, false),
         (10, 200..700, false),
         (4, 2100..2400, false),
-        (39, 0..300, true),
+        (39, 0..500, true),
         (4, 2100..2400, true),
     ] {
         let cases = Vec::from_iter((0..count).map(|_| {

@@ -22,6 +22,10 @@ use crate::engine::{Direction, Queue, WorkQueue};
 /// columns of 4 MB by up to a quarter.
 const LARGE_BYTES: usize = 8 << 20;
 
+/// The least mean length of the inputs. Shorter messages wait for their set-up and tag rather than for the
+/// memory, and on Zen 5 running them in shares would slow them by an eighth.
+const SHORTEST_FETCHED: usize = 128;
+
 /// The most bytes of input and output to fetch for a message. The CPU follows longer messages by itself, and
 /// on Zen 5 fetching would slow them by up to a third.
 const MOST_FETCHED: usize = 4096;
@@ -61,8 +65,10 @@ pub(super) fn run_window_of_large<D: Direction>(
 }
 
 fn is_worth_fetching(next_window: &NextWindow, batch_len: usize) -> bool {
-    next_window.bytes_per_message() <= MOST_FETCHED
-        && next_window.mean_input_len().saturating_mul(batch_len) >= LARGE_BYTES
+    let mean_len = next_window.mean_input_len();
+    mean_len >= SHORTEST_FETCHED
+        && next_window.bytes_per_message() <= MOST_FETCHED
+        && mean_len.saturating_mul(batch_len) >= LARGE_BYTES
 }
 
 #[cfg(test)]
@@ -79,10 +85,12 @@ mod tests {
     }
 
     #[test]
-    fn only_a_large_batch_of_short_messages_is_fetched() {
+    fn only_a_large_batch_of_medium_lengths_is_fetched() {
         let least = LARGE_BYTES / 256;
         assert!(!rows_are_fetched(256, least - 1));
         assert!(rows_are_fetched(256, least));
+        assert!(!rows_are_fetched(SHORTEST_FETCHED - 1, usize::MAX));
+        assert!(rows_are_fetched(SHORTEST_FETCHED, usize::MAX));
         assert!(rows_are_fetched(MOST_FETCHED, usize::MAX));
         assert!(!rows_are_fetched(MOST_FETCHED + 1, usize::MAX));
     }
