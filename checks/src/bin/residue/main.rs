@@ -181,8 +181,8 @@ fn batches(subject: Subject) -> Traces {
     worst
 }
 
-/// A large batch of packed messages has a driver of its own, so its kernels run deeper in the stack.
-/// That driver takes only messages that average 128 bytes or more, as these do.
+/// A large batch of packed messages has a driver of its own, so the kernels run deeper in the stack.
+/// The driver fetches ahead only if the messages average 128 bytes or more, as those of `CLOSE_ENDS` do.
 fn large_batches(subject: Subject) -> Traces {
     let mut worst = Traces::new();
     let Some(&form) = subject.job_forms().first() else {

@@ -2,16 +2,17 @@
 //!
 //! Memory bounds such a batch. If each window were fetched only just before it runs, the cipher would wait
 //! for the memory, and then the memory for the cipher. So the [next window](super::next_window) is fetched a
-//! little at a time while this one runs:
+//! little at a time while the current window runs:
 //!
 //! ```text
-//! fetch whatever is still missing of this window, and sort it
+//! fetch whatever is still missing of the current window, and sort its messages
 //! for each share of four messages:
-//!     fetch the next four mean lengths of the memory behind this window
+//!     fetch the next four mean lengths of the memory that follows the current window
 //!     run the share as a queue of its own
 //! ```
 //!
-//! The kernels know nothing of this, because a test for it in them slows bursts of packets by 2 to 4%.
+//! The fetching stays outside the kernels, because a branch for it in each group slows bursts of packets by
+//! up to 4%.
 
 use super::Cipher;
 use super::next_window::NextWindow;
@@ -30,7 +31,8 @@ const SHORTEST_FETCHED: usize = 128;
 /// on Zen 5 fetching would slow them by up to a third.
 const MOST_FETCHED: usize = 4096;
 
-/// The messages of the widest group. On Zen 5, shares of eight are up to a sixth slower.
+/// How many messages run between two fetches. Four fill the widest group, and on Zen 5 shares of eight are up
+/// to a sixth slower.
 const SHARE: usize = 4;
 
 /// Whether a cipher has groups, and is fast enough for memory to hold it back.

@@ -30,7 +30,8 @@ pub(super) fn prefetch_next<C: Cipher, I: Isa, D: Direction, const N: usize>(
     }
 }
 
-/// The slow ciphers share this function to save code. In a fast kernel, a call would spill the constants.
+/// Wide ciphers and those that ask for small code share this function, to keep the library small. The other
+/// ciphers prefetch inline, because a call would make their kernels spill constants.
 #[inline(never)]
 fn prefetch_starts<D: Direction>(messages: &[&mut Message<'_, D>]) {
     messages.iter().for_each(|message| prefetch_start(message));
